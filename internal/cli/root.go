@@ -1,0 +1,82 @@
+// Package cli is thinkyeval's command line: a file for each command, which
+// reads flags, calls one package and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitUndecided   = 3
+	exitInterrupted = 130
+)
+
+// An exitCode ends a command that has already said all there is to say.
+// Any other error is printed, and exits with exitUsage.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// An app is what every command shares: the global flags and the streams.
+type app struct {
+	dir    string // -C
+	json   bool   // --json
+	stdout io.Writer
+	stderr io.Writer
+}
+
+// Main runs one command line and returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(context.Background())
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	}
+	a.printError(err)
+	return exitUsage
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "thinkyeval",
+		Short: "Test how an assistant picks its tools",
+		Long: `thinkyeval reviews what each kind contributes to an assistant, replays the kind's asks,
+compares the assistant with those it replaces, and remembers which Versions have passed.
+
+Exit codes: 0 passed, 1 failed or refused, 2 bad usage or files, 3 undecided, 130 interrupted.`,
+		Example: `  thinkyeval init demo && cd demo    write a working workspace
+  thinkyeval run warmquery           try one kind's asks
+  thinkyeval gate                    decide whether every kind may ship`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the workspace's `folder`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on stdout")
+	root.AddCommand(
+		a.initCommand(), a.reviewCommand(), a.reportCommand(), a.runsCommand(),
+		a.importCommand(), a.mcpCommand(), a.serveCommand(), a.toolsCommand(),
+	)
+	return root
+}
+
+// needSubcommand is the RunE of a command that only groups others. Without
+// one, cobra would answer a mistyped subcommand with help and exit 0.
+func needSubcommand(cmd *cobra.Command, _ []string) error {
+	return fmt.Errorf("%s needs a subcommand; see %[1]s --help", cmd.CommandPath())
+}

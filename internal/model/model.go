@@ -1,0 +1,110 @@
+// Package model is the seam between a turn and whatever answers it: a
+// provider's API, a deployed assistant or the built-in word matcher.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// A Model answers one step of a turn. It is safe for concurrent use.
+//
+// An error means that there is nothing to score. It is a *Fatal if no later
+// request can succeed either, and wraps Request.Admit's error if that refused.
+type Model interface {
+	Complete(ctx context.Context, req *Request) (*Reply, error)
+}
+
+// A Request is all that a model is told.
+type Request struct {
+	System   string // left out if empty
+	Tools    []*Tool
+	Messages []Message
+
+	// Admit, if not nil, is called just before each attempt is sent, retries
+	// included. It is how requests are counted and capped.
+	Admit func() error
+}
+
+// A Tool is a tool as a model sees it. Make one with NewTool and do not change
+// it: its encoding is kept, since thousands of requests carry the same tools.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// NewTool returns a Tool whose arguments fit schema.
+func NewTool(name, description string, schema json.RawMessage) *Tool {
+	return &Tool{Name: name, Description: description, Schema: schema}
+}
+
+// A Role says who wrote a Message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+	ToolRole  Role = "tool"
+)
+
+// A Message is one entry of the conversation.
+type Message struct {
+	Role   Role
+	Text   string
+	Calls  []Call // of an Assistant message
+	CallID string // of a ToolRole message: the call that it answers
+
+	// Echo is what the provider needs back with its own message, such as
+	// reasoning. Only the Model that made it reads it. It is nil in an ask's history.
+	Echo json.RawMessage
+}
+
+// A Call is one tool call, as the model made it.
+type Call struct {
+	ID   string
+	Name string
+	Args string          // "{}" for none; not always valid JSON
+	Echo json.RawMessage // as Message.Echo, for this call
+
+	// Result is set by a deployed assistant that has run the tool itself.
+	Result *string
+}
+
+// A Reply is one whole answer of a model.
+type Reply struct {
+	Message   Message // Role is Assistant; Text holds the visible words only
+	Cut       bool    // it ended at the output limit or a content filter
+	Malformed string  // the provider's word that the model's own call was broken; empty otherwise
+	Usage     *Usage  // nil if none was reported
+	Timing    Timing
+}
+
+// Usage is what a provider reported for one request. Nil means not reported.
+type Usage struct {
+	Input       int      `json:"input"` // cached and written tokens included
+	CachedInput *int     `json:"cached_input,omitempty"`
+	CacheWrite  *int     `json:"cache_write,omitempty"`
+	Output      int      `json:"output"` // as billed: reasoning included
+	Reasoning   *int     `json:"reasoning,omitempty"`
+	CostUSD     *float64 `json:"cost_usd,omitempty"`
+}
+
+// Timing is measured on the attempt that succeeded, from the moment that it had
+// a connection. A nil time means that there was no such event.
+type Timing struct {
+	FirstToken *time.Duration `json:"first_token,omitempty"` // of reasoning, text or a call
+	FirstCall  *time.Duration `json:"first_call,omitempty"`
+	FirstWord  *time.Duration `json:"first_word,omitempty"`
+	Total      time.Duration  `json:"total"`
+	Waited     time.Duration  `json:"waited,omitempty"` // rate limits, failed attempts and back-off; in no other time
+}
+
+// A Fatal is a fault that stops the run: a dead endpoint, a bad key, spent credit.
+type Fatal struct {
+	Reason string // with the fix, where one is known
+}
+
+func (f *Fatal) Error() string { return f.Reason }

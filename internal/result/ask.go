@@ -1,0 +1,114 @@
+package result
+
+import (
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// An Ask is the verdict on one ask, over all the scenes that it ran in.
+type Ask struct {
+	Kind    string          `json:"kind"`
+	ID      string          `json:"id"`
+	Text    string          `json:"ask"`
+	Digest  string          `json:"digest"` // changes when the ask is edited
+	Tags    []string        `json:"tags,omitempty"`
+	Wants   string          `json:"wants"` // what it expects, in a few words
+	Verdict scoring.Verdict `json:"verdict"`
+	workspace.Position
+
+	Tally
+	Flaky   bool     `json:"flaky,omitempty"` // it both passed and failed in one scene
+	TTFWMs  *float64 `json:"ttfw_ms"`         // median
+	CostUSD *float64 `json:"cost_usd"`        // mean per turn
+
+	// MustPick lists every tool that would meet it; empty for a must-not ask.
+	MustPick []string `json:"must_pick,omitempty"`
+	// Picked counts scored samples by the tool that they are filed under in a
+	// confusion matrix: the taker, else the wanted tool, else the first
+	// contributed tool called, else NoTool.
+	Picked []Picked `json:"picked,omitempty"`
+	// Failures has an entry for each scene in which a sample failed or none was scored.
+	Failures []Failure `json:"failures,omitempty"`
+}
+
+// NoTool stands in Picked for a turn that called no contributed tool.
+const NoTool = ""
+
+// Picked is how many samples of an ask picked one tool.
+type Picked struct {
+	Kind    string `json:"kind"`
+	Tool    string `json:"tool"`
+	Samples int    `json:"samples"`
+}
+
+// A Tally counts samples.
+type Tally struct {
+	Samples  int `json:"samples"` // scored
+	Passed   int `json:"passed"`
+	Unscored int `json:"unscored,omitempty"`
+}
+
+// A Failure is what went wrong in one trial.
+type Failure struct {
+	Trial   string          `json:"trial"` // finds its samples in the run
+	Scene   string          `json:"scene"` // in words
+	Verdict scoring.Verdict `json:"verdict"`
+	Tally
+
+	// The rest describe the commonest way that it failed. Cause is empty, and
+	// Reason is the fault, if no sample was scored as failed.
+	Cause   scoring.Cause `json:"cause,omitempty"`
+	Reason  string        `json:"reason"`
+	Called  []string      `json:"called,omitempty"`
+	Wanted  *Description  `json:"wanted,omitempty"`  // the tool that it should have picked
+	Instead *Description  `json:"instead,omitempty"` // the tool that it picked and should not have
+}
+
+// A Description is a tool as the model read it.
+type Description struct {
+	Tool string `json:"tool"`
+	Text string `json:"text"`
+}
+
+// A Case is how both sides did on one of a baseline's cases.
+type Case struct {
+	Baseline string `json:"baseline"`
+	Set      string `json:"set"`
+	ID       string `json:"id"`
+	Text     string `json:"ask"`
+	Wants    string `json:"wants"`
+
+	Thinky Tally `json:"thinky"`
+	Other  Tally `json:"other"` // the baseline's side
+	// Lost is set if the baseline passed more samples; Failure is then Thinky's.
+	Lost    bool     `json:"lost,omitempty"`
+	Failure *Failure `json:"failure,omitempty"`
+}
+
+// A Confusion is an ask that another kind's tool or intent took.
+type Confusion struct {
+	Kind    string `json:"kind"`
+	ID      string `json:"id"`
+	Text    string `json:"ask"`
+	TakenBy string `json:"taken_by"`
+	Taker   string `json:"taker"`            // the kind of TakenBy
+	Blamed  string `json:"blamed,omitempty"` // the kind that fails for it; empty in run, or if waived
+	Waived  string `json:"waived,omitempty"` // the waiver's reason
+
+	Trial string `json:"trial"`
+	Scene string `json:"scene"` // the smallest scene that shows it, in words
+	Tally
+	Wanted      *Description `json:"wanted,omitempty"`
+	Instead     *Description `json:"instead,omitempty"`
+	SharedWords []string     `json:"shared_words,omitempty"` // in lower case, as either description spells them
+	Reproduce   string       `json:"reproduce"`              // a shell command
+}
+
+// Coverage says how many (must-pick ask, rival kind) pairs were tried.
+type Coverage struct {
+	Owed   int `json:"owed"`
+	Tested int `json:"tested"`
+	Scenes int `json:"scenes"` // screening turns that this took
+	// Untested names the refused kinds, whose pairs are neither owed nor tested.
+	Untested []string `json:"untested,omitempty"`
+}

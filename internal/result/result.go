@@ -1,0 +1,133 @@
+// Package result holds what a run found. A Result is worked out from the run's
+// stored samples and stored beside them; every report is a view of it, and
+// --json prints it.
+package result
+
+import (
+	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// Format is the version of a Result's JSON.
+const Format = 1
+
+// A Result is the whole answer of one run. A nil number is unknown.
+type Result struct {
+	Format  int             `json:"format"`
+	Run     string          `json:"run"`
+	Command string          `json:"command"` // run, gate, confusion or compare
+	Verdict scoring.Verdict `json:"verdict"`
+	Started time.Time       `json:"started"`
+	Seconds float64         `json:"seconds"`
+
+	Model   string `json:"model"`
+	Builtin bool   `json:"builtin,omitempty"` // some side ran on the built-in model, which is not a language model
+	// Assistant is a digest of the model, posture and core: with a kind's
+	// Version and Conditions, it tells an edit from model drift.
+	Assistant string `json:"assistant"`
+
+	Shard       string `json:"shard,omitempty"`   // I/N: the verdicts cover that part alone, and no pass is recorded
+	Forced      bool   `json:"forced,omitempty"`  // gate --force
+	Stopped     string `json:"stopped,omitempty"` // why the run ended early: a cap, a dead endpoint, an interrupt
+	Interrupted bool   `json:"interrupted,omitempty"`
+	Resume      string `json:"resume,omitempty"` // the command that carries on
+
+	Calls   int      `json:"calls"`    // model requests sent, retries included
+	CostUSD *float64 `json:"cost_usd"` // of the samples that this run took
+	Totals  Totals   `json:"totals"`
+
+	Kinds       []Kind                `json:"kinds"`
+	Asks        []Ask                 `json:"asks"`
+	Cases       []Case                `json:"cases,omitempty"`
+	Comparisons []baseline.Comparison `json:"comparisons"`
+	Sides       []Side                `json:"sides,omitempty"`
+	Confusions  []Confusion           `json:"confusions"`
+	Coverage    *Coverage             `json:"coverage,omitempty"`
+	Waivers     []workspace.Waiver    `json:"waivers,omitempty"`
+	Warnings    []workspace.Problem   `json:"warnings,omitempty"`
+}
+
+// Totals sum up every sample that the verdicts rest on.
+type Totals struct {
+	Samples  int            `json:"samples"` // scored
+	Reused   int            `json:"reused"`  // of those, taken by an earlier attempt, a resumed run or a shard
+	Unscored int            `json:"unscored"`
+	Faults   map[string]int `json:"faults,omitempty"` // unscored samples, by fault
+	WaitedMs float64        `json:"waited_ms"`        // rate limits and back-off, left out of every time
+	Measures
+}
+
+// Measures are the times, tokens and cost of a group of samples.
+type Measures struct {
+	TTFWMs       *Spread `json:"ttfw_ms"`
+	FirstTokenMs *Spread `json:"first_token_ms"`
+	FirstCallMs  *Spread `json:"first_call_ms"`
+	TurnCostUSD  *Spread `json:"turn_cost_usd"`
+	CostReported bool    `json:"cost_reported,omitempty"` // the provider named the cost; otherwise it comes from the price
+
+	InputTokens      *int `json:"input_tokens"`
+	CachedTokens     *int `json:"cached_tokens"`
+	CacheWriteTokens *int `json:"cache_write_tokens"`
+	OutputTokens     *int `json:"output_tokens"`
+	ReasoningTokens  *int `json:"reasoning_tokens"`
+}
+
+// A Spread describes the known values of one measure.
+type Spread struct {
+	N    int     `json:"n"`
+	Mean float64 `json:"mean"`
+	P50  float64 `json:"p50"`
+	P95  float64 `json:"p95"`
+	// Quantiles are 21 values, from the least to the greatest in steps of 5%.
+	Quantiles []float64 `json:"quantiles"`
+}
+
+// A Side is Thinky or the baseline, over one baseline's cases.
+type Side struct {
+	Baseline string `json:"baseline"`
+	Side     string `json:"side"` // "thinky" or "baseline"
+	Model    string `json:"model"`
+	Measures
+}
+
+// A Kind is the verdict on one kind.
+type Kind struct {
+	Kind       string          `json:"kind"`
+	Version    string          `json:"version"`
+	Conditions string          `json:"conditions,omitempty"`
+	Verdict    scoring.Verdict `json:"verdict"`
+	Why        string          `json:"why,omitempty"`     // why it ran or was skipped, such as "changed: posture"
+	Reasons    []string        `json:"reasons,omitempty"` // why it failed or is undecided
+	Baselines  []string        `json:"baselines,omitempty"`
+	Ledger     string          `json:"ledger,omitempty"` // "recorded" or "withdrawn", if this run changed its pass
+
+	Refusals []Finding `json:"refusals,omitempty"`
+	Advice   []Finding `json:"advice,omitempty"` // the review's warnings
+	// ToGate is what still stands between the kind and the gate (run only).
+	ToGate []string `json:"to_gate,omitempty"`
+	// ReviewList holds the lines to add to the platform's review list, such as "alarm_read_state: read".
+	ReviewList []string `json:"review_list,omitempty"`
+	// Weakened names the asks removed or weakened since the kind last passed, a sentence each.
+	Weakened []string `json:"weakened,omitempty"`
+	Tools    []Tool   `json:"tools,omitempty"`
+}
+
+// A Finding is one refusal or warning of the review.
+type Finding struct {
+	Rule   string `json:"rule"`
+	Tool   string `json:"tool"` // empty if it concerns the kind as a whole
+	Reason string `json:"reason"`
+	Fix    string `json:"fix,omitempty"`
+	workspace.Position
+}
+
+// A Tool is a contributed tool, and how well its kind's asks cover it.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	MustPick    int    `json:"must_pick_asks"`
+	NearMisses  int    `json:"near_miss_asks"` // must-not asks that forbid it and share a word with its description
+}

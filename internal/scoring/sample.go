@@ -1,0 +1,93 @@
+// Package scoring judges samples. Everything in it is a pure function.
+package scoring
+
+import (
+	"github.com/thinkyeval/thinkyeval/internal/model"
+)
+
+// A Verdict is the answer for an ask, a comparison, a kind or a run.
+type Verdict string
+
+// The verdicts. Only a kind is ever Refused or Skipped.
+const (
+	Pass      Verdict = "pass"
+	Fail      Verdict = "fail"
+	Undecided Verdict = "undecided"
+	Refused   Verdict = "refused"
+	Skipped   Verdict = "skipped"
+)
+
+// A Cause says why a sample failed.
+type Cause string
+
+// The causes.
+const (
+	NotLoaded     Cause = "not loaded"     // the wanted tool was not bound, and nothing was searched for
+	SearchMissed  Cause = "search missed"  // a search did not find the wanted tool
+	WrongTool     Cause = "wrong tool"     // another kind's tool, or a proposal that nobody asked for
+	ForbiddenTool Cause = "forbidden tool" // a tool in must_not_pick, or any tool under no_tools
+	BadArguments  Cause = "bad arguments"
+	NoCall        Cause = "no call" // the wanted tool was bound and not called
+	WrongOrder    Cause = "wrong order"
+	WrongIntent   Cause = "wrong intent"
+	NoAnswer      Cause = "no answer"    // the turn ended without a word, or ran out of steps
+	WrongAnswer   Cause = "wrong answer" // says or never_says does not hold
+)
+
+// A Sample is one whole turn of one trial, kept whether or not the model answered.
+type Sample struct {
+	Outcome Outcome `json:"outcome"`
+	Steps   []Step  `json:"steps,omitempty"` // empty if only the outcome was kept
+}
+
+// A Step is one reply of the model, and what its calls were answered.
+type Step struct {
+	Intent    bool         `json:"intent,omitempty"` // the step that chose the turn's intent
+	Text      string       `json:"text,omitempty"`
+	Calls     []Call       `json:"calls,omitempty"`
+	Cut       bool         `json:"cut,omitempty"`
+	Malformed string       `json:"malformed,omitempty"`
+	Usage     *model.Usage `json:"usage,omitempty"`
+	Timing    model.Timing `json:"timing"`
+}
+
+// A Call is one tool call within a Step.
+type Call struct {
+	Tool    string   `json:"tool"`
+	Args    string   `json:"args"`
+	Result  string   `json:"result,omitempty"`
+	Unbound bool     `json:"unbound,omitempty"` // the model had not been given this tool
+	Invalid string   `json:"invalid,omitempty"` // why the arguments do not fit the tool's schema
+	Found   []string `json:"found,omitempty"`   // the tools that a search bound
+}
+
+// An Outcome is the score and the measures of one sample. A nil measure is unknown.
+type Outcome struct {
+	ID    string `json:"id"`    // RUN/NUMBER: the run that took the sample
+	Trial string `json:"trial"` // a digest of the ask, the scene and the side
+
+	Fault   string   `json:"fault,omitempty"` // why there is nothing to score; empty otherwise
+	Passed  bool     `json:"passed,omitempty"`
+	Cause   Cause    `json:"cause,omitempty"`
+	Reason  string   `json:"reason,omitempty"`   // the Cause in a sentence
+	Called  []string `json:"called,omitempty"`   // contributed tools, in order, each once; in Thinky's names
+	Taker   string   `json:"taker,omitempty"`    // the other kind whose tool or intent failed the sample
+	TakenBy string   `json:"taken_by,omitempty"` // that tool or intent
+
+	TTFWMs       *float64 `json:"ttfw_ms,omitempty"`
+	FirstTokenMs *float64 `json:"first_token_ms,omitempty"`
+	FirstCallMs  *float64 `json:"first_call_ms,omitempty"`
+	WaitedMs     float64  `json:"waited_ms,omitempty"`
+
+	Usage   *model.Usage `json:"usage,omitempty"`    // summed over the steps; nil if any step had none
+	CostUSD *float64     `json:"cost_usd,omitempty"` // as the provider reported it, or else from the price
+
+	// Cold marks the first sample that a process sent with this prefix. It
+	// filled the provider's cache, so its time and cost are not compared.
+	Cold bool `json:"cold,omitempty"`
+	// Earlier marks a sample from an earlier attempt at the same gate.
+	Earlier bool `json:"earlier,omitempty"`
+}
+
+// Scored reports whether the sample passed or failed, rather than met a fault.
+func (o *Outcome) Scored() bool { return o.Fault == "" }

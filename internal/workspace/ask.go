@@ -1,0 +1,87 @@
+package workspace
+
+// An Ask is one message from a user, with what the assistant must and must not do about it.
+// A baseline's case is an Ask too.
+type Ask struct {
+	At   Position `json:"-"`
+	ID   string   `json:"id,omitempty"` // unique in its kind or set; derived from the text if unset
+	Text string   `json:"ask"`
+	Tags Names    `json:"tags,omitempty"`
+
+	MustPick    []Pick   `json:"must_pick,omitempty"`     // every one of them
+	MustNotPick Names    `json:"must_not_pick,omitempty"` // may hold AnyOwnTool
+	Allow       Names    `json:"allow,omitempty"`
+	Args        JSON     `json:"args,omitempty"`     // one call of the first Pick matches these
+	InOrder     bool     `json:"in_order,omitempty"` // the Picks must be called in the order listed
+	NoTools     bool     `json:"no_tools,omitempty"`
+	Says        []Phrase `json:"says,omitempty"`
+	NeverSays   []Phrase `json:"never_says,omitempty"`
+	Intent      string   `json:"intent,omitempty"`
+	Critical    bool     `json:"critical,omitempty"`
+	FirstCall   bool     `json:"first_call,omitempty"`
+
+	History  []Exchange `json:"history,omitempty"`
+	Panels   *[]Panel   `json:"panels,omitempty"` // nil for the default scene; empty for no panel
+	Selected Names      `json:"selected,omitempty"`
+	Results  Results    `json:"results,omitempty"`
+	Now      string     `json:"now,omitempty"`
+	Scenes   []Harder   `json:"scenes,omitempty"` // the harder scenes that it opts in to at night
+}
+
+// AnyOwnTool in must_not_pick stands for every tool of the ask's kind. In a
+// case it stands for every tool of the baseline's kinds.
+const AnyOwnTool = "*"
+
+// A Pick is met by a call to any one of its tools. Files write a name, or {any: [names]}.
+type Pick []string
+
+// A Phrase is met by any one of its wordings. Files write a text, or a list of texts.
+type Phrase []string
+
+// An Exchange is one earlier turn of the conversation.
+type Exchange struct {
+	User      string     `json:"user"`
+	Calls     []PastCall `json:"calls,omitempty"`
+	Assistant string     `json:"assistant,omitempty"`
+}
+
+// A PastCall is a tool call in an Exchange.
+type PastCall struct {
+	Tool   string `json:"tool"`
+	Args   JSON   `json:"args,omitempty"`
+	Result JSON   `json:"result,omitempty"`
+}
+
+// A Panel is one open panel of a scene.
+type Panel struct {
+	Kind      string   `json:"kind"`
+	Title     string   `json:"title,omitempty"`
+	Focus     bool     `json:"focus,omitempty"`
+	BehindTab bool     `json:"behind_tab,omitempty"`
+	Pinned    bool     `json:"pinned,omitempty"`
+	Status    Status   `json:"status,omitempty"`  // empty for the kind's own
+	Context   *Context `json:"context,omitempty"` // nil for the kind's own
+}
+
+// Results says what tools answer, by tool name. The first Result that fits a call answers it.
+//
+// Files write the value itself, {$error: text}, or {$cases: [{args, result or error}, ...]}.
+type Results map[string][]Result
+
+// A Result is one answer of a tool.
+type Result struct {
+	Args  JSON   `json:"args,omitempty"` // matched like an ask's args; empty fits every call
+	Value JSON   `json:"result,omitempty"`
+	Error string `json:"error,omitempty"` // if set, the call fails with this text
+}
+
+// A Harder names one of the scenes that only the confusion run plays.
+type Harder string
+
+// The harder scenes.
+const (
+	RivalFocused Harder = "rival-focused"
+	BehindTab    Harder = "behind-tab"
+	FullList     Harder = "full-list"
+	PanelClosed  Harder = "panel-closed"
+)

@@ -1,0 +1,108 @@
+package workspace
+
+// Builtin is the name of the model that needs no entry and no key.
+const Builtin = "builtin"
+
+// Platform is thinkyeval.yaml: the only file that can name a command, a URL or an environment variable.
+type Platform struct {
+	Models       map[string]Model      `json:"models,omitempty"`
+	Assistant    Assistant             `json:"assistant"`
+	ReviewList   map[string]Effect     `json:"review_list,omitempty"`
+	SecretFields map[string]Names      `json:"secret_fields,omitempty"`
+	Kinds        map[string]KindSource `json:"kinds,omitempty"`
+	Server       *Server               `json:"server,omitempty"`
+}
+
+// Assistant is what Thinky brings to every turn.
+type Assistant struct {
+	Model       string     `json:"model,omitempty"`
+	Posture     string     `json:"posture,omitempty"`
+	PostureFile string     `json:"posture_file,omitempty"` // read into Posture and cleared
+	Now         string     `json:"now,omitempty"`
+	CoreTools   []CoreTool `json:"core_tools,omitempty"`
+	Intents     []Intent   `json:"intents,omitempty"`
+
+	// Bare leaves out search_tools, the guides and the description of the
+	// scene, for benchmarks that offer a model nothing but tools.
+	Bare bool `json:"bare,omitempty"`
+}
+
+// A CoreTool is one of the platform's own tools, bound on every turn.
+type CoreTool struct {
+	At          Position `json:"-"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	InputSchema JSON     `json:"input_schema,omitempty"` // EmptySchema once loaded, if unset
+	Returns     string   `json:"returns,omitempty"`      // ReturnsProfile, or empty
+}
+
+// ReturnsProfile marks the core tool that answers with a kind's profile.md.
+// If none is marked, loading marks the first one with "profile" in its name.
+const ReturnsProfile = "profile"
+
+// A Model is a way to reach a language model, or a deployed assistant.
+type Model struct {
+	At        Position `json:"-"`
+	BaseURL   string   `json:"base_url,omitempty"` // may carry a query, such as Azure's api-version
+	Model     string   `json:"model,omitempty"`
+	API       string   `json:"api,omitempty"` // "chat" (if unset) or "responses"
+	APIKeyEnv string   `json:"api_key_env,omitempty"`
+	KeyHeader string   `json:"key_header,omitempty"` // sends the key in this header, not as a bearer token
+	Price     *Price   `json:"price,omitempty"`
+
+	Params     map[string]JSON   `json:"params,omitempty"` // added to every request's body
+	Headers    map[string]string `json:"headers,omitempty"`
+	HeadersEnv map[string]string `json:"headers_env,omitempty"` // header to environment variable
+	NoUsage    bool              `json:"no_usage,omitempty"`    // for servers that refuse stream_options
+	// PastCallFields are added to each tool call of an ask's history, for
+	// providers that want a signature on calls.
+	PastCallFields map[string]JSON `json:"past_call_fields,omitempty"`
+
+	Limits Limits `json:"limits,omitzero"`
+
+	// Deployed marks a running assistant that builds its own turn. Command implies it.
+	Deployed bool   `json:"deployed,omitempty"`
+	Command  Names  `json:"command,omitempty"`
+	Env      Names  `json:"env,omitempty"` // variables that Command is handed
+	Revision string `json:"revision,omitempty"`
+}
+
+// Limits pace a model's requests. They change no answer, so they are not among the conditions.
+// Zero means the default.
+type Limits struct {
+	RequestsPerMinute int     `json:"requests_per_minute,omitempty"`
+	TokensPerMinute   int     `json:"tokens_per_minute,omitempty"`
+	Attempts          int     `json:"attempts,omitempty"`        // for one request, the first included
+	StallSeconds      float64 `json:"stall_seconds,omitempty"`   // longest silence in a stream
+	TimeoutSeconds    float64 `json:"timeout_seconds,omitempty"` // longest request
+}
+
+// A Price is in US dollars per million tokens. A nil rate is the input rate.
+type Price struct {
+	Input       float64  `json:"input"`
+	CachedInput *float64 `json:"cached_input,omitempty"`
+	CacheWrite  *float64 `json:"cache_write,omitempty"`
+	Output      float64  `json:"output"`
+}
+
+// A KindSource gives a kind a hook: a command that prints its contribution as JSON.
+type KindSource struct {
+	At             Position `json:"-"`
+	Hook           Names    `json:"hook"`
+	Env            Names    `json:"env,omitempty"` // variables that the hook is handed
+	TimeoutSeconds float64  `json:"timeout_seconds,omitempty"`
+}
+
+// A Server is the platform's live MCP server, reached by URL or by Command.
+type Server struct {
+	At       Position `json:"-"`
+	URL      string   `json:"url,omitempty"`
+	TokenEnv string   `json:"token_env,omitempty"`
+	Command  Names    `json:"command,omitempty"`
+	Env      Names    `json:"env,omitempty"`
+
+	PosturePrompt string `json:"posture_prompt,omitempty"`  // the prompt that replaces assistant.posture
+	CoreTools     bool   `json:"core_tools,omitempty"`      // its tools of no kind replace assistant.core_tools
+	Search        bool   `json:"search,omitempty"`          // its search_tools answers searches
+	CallReadTools bool   `json:"call_read_tools,omitempty"` // tools reviewed as read are really called
+}
