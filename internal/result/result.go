@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -104,8 +105,8 @@ type Kind struct {
 	Baselines  []string        `json:"baselines,omitempty"`
 	Ledger     string          `json:"ledger,omitempty"` // "recorded" or "withdrawn", if this run changed its pass
 
-	Refusals []Finding `json:"refusals,omitempty"`
-	Advice   []Finding `json:"advice,omitempty"` // the review's warnings
+	Refusals []review.Finding `json:"refusals,omitempty"`
+	Advice   []review.Finding `json:"advice,omitempty"` // the review's warnings
 	// ToGate is what still stands between the kind and the gate (run only).
 	ToGate []string `json:"to_gate,omitempty"`
 	// ReviewList holds the lines to add to the platform's review list, such as "alarm_read_state: read".
@@ -113,15 +114,6 @@ type Kind struct {
 	// Weakened names the asks removed or weakened since the kind last passed, a sentence each.
 	Weakened []string `json:"weakened,omitempty"`
 	Tools    []Tool   `json:"tools,omitempty"`
-}
-
-// A Finding is one refusal or warning of the review.
-type Finding struct {
-	Rule   string `json:"rule"`
-	Tool   string `json:"tool"` // empty if it concerns the kind as a whole
-	Reason string `json:"reason"`
-	Fix    string `json:"fix,omitempty"`
-	workspace.Position
 }
 
 // A Tool is a contributed tool, and how well its kind's asks cover it.
