@@ -42,11 +42,7 @@ type Picked struct {
 }
 
 // A Tally counts samples.
-type Tally struct {
-	Samples  int `json:"samples"` // scored
-	Passed   int `json:"passed"`
-	Unscored int `json:"unscored,omitempty"`
-}
+type Tally = scoring.Tally
 
 // A Failure is what went wrong in one trial.
 type Failure struct {

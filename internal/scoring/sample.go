@@ -45,6 +45,7 @@ type Step struct {
 	Intent    bool         `json:"intent,omitempty"` // the step that chose the turn's intent
 	Text      string       `json:"text,omitempty"`
 	Calls     []Call       `json:"calls,omitempty"`
+	Final     bool         `json:"final,omitempty"` // a deployed assistant ran these calls itself, and Text is its answer
 	Cut       bool         `json:"cut,omitempty"`
 	Malformed string       `json:"malformed,omitempty"`
 	Usage     *model.Usage `json:"usage,omitempty"`
@@ -82,6 +83,8 @@ type Outcome struct {
 	Usage   *model.Usage `json:"usage,omitempty"`    // summed over the steps; nil if any step had none
 	CostUSD *float64     `json:"cost_usd,omitempty"` // as the provider reported it, or else from the price
 
+	// Catalog is a digest of all that a search could find, if the sample searched.
+	Catalog string `json:"catalog,omitempty"`
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`

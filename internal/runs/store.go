@@ -1,0 +1,140 @@
+// Package runs keeps each run in a SQLite file of its own under results/runs:
+// its samples as they land, and its Result once it ends. A file can be copied
+// to another machine, or deleted, without touching the ledger.
+package runs
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/result"
+)
+
+const extension = ".db"
+
+// A Store is the runs of one workspace.
+type Store struct {
+	dir string
+}
+
+// At returns the Store of the workspace in that folder. It creates nothing.
+func At(workspaceDir string) *Store {
+	return &Store{filepath.Join(workspaceDir, "results", "runs")}
+}
+
+// ErrNone means that no stored run is what was asked for.
+var ErrNone = errors.New("no stored run")
+
+func (s *Store) path(id string) string { return filepath.Join(s.dir, id+extension) }
+
+// newID sorts by time, and differs between machines that start together.
+func newID(now time.Time) string {
+	stamp := strings.Replace(now.UTC().Format("20060102-150405.000"), ".", "-", 1)
+	return stamp + strings.ToLower(rand.Text()[:5])
+}
+
+// ids lists the runs, oldest first.
+func (s *Store) ids() ([]string, error) {
+	entries, err := os.ReadDir(s.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var ids []string
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), extension); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// List describes the runs, oldest first. It leaves out one that is only now being created.
+func (s *Store) List() ([]Info, error) {
+	ids, err := s.ids()
+	infos := make([]Info, 0, len(ids))
+	for _, id := range ids {
+		run, err := open(s.path(id))
+		if errors.Is(err, ErrNone) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		infos = append(infos, run.Info)
+		if err := run.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return infos, err
+}
+
+// Open opens the run that ref names: an id, the start of one, or a file. The
+// empty ref is the latest run that finished.
+func (s *Store) Open(ref string) (*Run, error) {
+	if ref == "" || ref == "latest" {
+		return s.Latest(Info.Finished)
+	}
+	if stat, err := os.Stat(ref); err == nil && stat.Mode().IsRegular() {
+		return open(ref)
+	}
+	ids, err := s.ids()
+	if err != nil {
+		return nil, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, ref) })
+	switch len(ids) {
+	case 0:
+		return nil, fmt.Errorf("%w %q in %s; `thinkyeval runs list` shows them", ErrNone, ref, s.dir)
+	case 1:
+		return open(s.path(ids[0]))
+	}
+	return nil, fmt.Errorf("%d runs start with %q; give more of the id", len(ids), ref)
+}
+
+// Latest opens the newest run that wanted accepts.
+func (s *Store) Latest(wanted func(Info) bool) (*Run, error) {
+	ids, err := s.ids()
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range slices.Backward(ids) {
+		run, err := open(s.path(id))
+		if errors.Is(err, ErrNone) {
+			continue
+		}
+		if err != nil || wanted(run.Info) {
+			return run, err
+		}
+		if err := run.Close(); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("%w in %s", ErrNone, s.dir)
+}
+
+// Before returns the Result of the last whole run of the same command before this one, or nil.
+func (s *Store) Before(run *Run) (*result.Result, error) {
+	earlier, err := s.Latest(func(i Info) bool {
+		return i.ID < run.ID && i.Command == run.Command && i.Finished() && i.Shard == ""
+	})
+	if errors.Is(err, ErrNone) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer earlier.Close()
+	return earlier.Result()
+}
+
+// Remove deletes a run, and the journal that a killed one may have left.
+func (s *Store) Remove(id string) error {
+	return errors.Join(os.Remove(s.path(id)), os.RemoveAll(s.path(id)+"-journal"))
+}
