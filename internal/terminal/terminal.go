@@ -2,17 +2,16 @@
 package terminal
 
 import (
-	"io"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/olekukonko/tablewriter"
-	"github.com/olekukonko/tablewriter/tw"
 )
 
-// Lines spells out every character that a terminal would obey, except line feeds and tabs.
-func Lines(s string) string {
+// Lines makes s safe for a terminal and for a CI log.
+func Lines(s string) string { return defuse(Visible(s)) }
+
+// Visible spells out every character that a terminal would obey, except line feeds and tabs.
+func Visible(s string) string {
 	if !strings.ContainsFunc(s, obeyed) {
 		return s
 	}
@@ -28,7 +27,42 @@ func Lines(s string) string {
 }
 
 // Line is Lines on one line.
-func Line(s string) string { return Lines(strings.Join(strings.Fields(s), " ")) }
+func Line(s string) string { return Lines(Flat(s)) }
+
+// Flat turns each run of white space into one space.
+func Flat(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Clip cuts s to at most limit characters, and marks the cut.
+func Clip(s string, limit int) string {
+	count, last := 0, 0
+	for i := range s {
+		if count == limit {
+			return s[:last] + "…"
+		}
+		count, last = count+1, i
+	}
+	return s
+}
+
+// defuse puts a backslash into what a CI runner would take for a command:
+// "::" at the start of a line, and "##[" and its relatives anywhere.
+func defuse(s string) string {
+	if strings.Contains(s, "##") {
+		for _, runner := range []string{"##", "##vso", "##teamcity"} {
+			s = strings.ReplaceAll(s, runner+"[", runner+`\[`)
+		}
+	}
+	if !strings.Contains(s, "::") {
+		return s
+	}
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			lines[i] = strings.Replace(line, "::", `\::`, 1)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
 
 func obeyed(r rune) bool {
 	if r == '\n' || r == '\t' {
@@ -37,26 +71,22 @@ func obeyed(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) || r == unicode.ReplacementChar
 }
 
-// Table prints rows under a header, in aligned columns without borders.
-func Table(w io.Writer, header []string, rows [][]string) error {
-	t := tablewriter.NewTable(w,
-		tablewriter.WithHeaderAutoFormat(tw.Off),
-		tablewriter.WithHeaderAlignment(tw.AlignLeft),
-		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
-		tablewriter.WithRendition(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
-		}),
-	)
-	t.Header(header)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = Line(cell)
-		}
-		if err := t.Append(cells); err != nil {
-			return err
-		}
+// A Style is a colour or weight. The zero Style is plain.
+type Style string
+
+// The styles.
+const (
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "1;31"
+	Green  Style = "32"
+	Yellow Style = "33"
+)
+
+// Paint returns text, which must be safe already, in the style.
+func (s Style) Paint(text string) string {
+	if s == "" || text == "" {
+		return text
 	}
-	return t.Render()
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }

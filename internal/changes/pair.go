@@ -1,0 +1,150 @@
+package changes
+
+import (
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+// A Cause is what lies behind a difference.
+type Cause string
+
+// The causes.
+const (
+	Edit    Cause = "edit"
+	Drift   Cause = "drift"   // the same ask, Versions, conditions and assistant
+	Unknown Cause = "unknown" // the runs do not hold enough to tell
+)
+
+// Why explains a difference.
+type Why struct {
+	Cause  Cause    `json:"cause"`
+	Edited []string `json:"edited,omitempty"` // what was edited, if the Cause is Edit
+}
+
+// ComparisonName identifies a comparison from run to run: BASELINE/METRIC, and /SET if it has one.
+func ComparisonName(c baseline.Comparison) string {
+	name := c.Baseline + "/" + string(c.Metric)
+	if c.Set != nil {
+		name += "/" + *c.Set
+	}
+	return name
+}
+
+type key struct{ kind, id string }
+
+// A run is a result, indexed.
+type run struct {
+	*result.Result
+	kinds      map[string]*result.Kind
+	asks       map[key]*result.Ask
+	confusions map[key][]*result.Confusion
+}
+
+func index(r *result.Result) run {
+	x := run{r, map[string]*result.Kind{}, make(map[key]*result.Ask, len(r.Asks)), map[key][]*result.Confusion{}}
+	for i, k := range r.Kinds {
+		x.kinds[k.Kind] = &r.Kinds[i]
+	}
+	for i, a := range r.Asks {
+		x.asks[key{a.Kind, a.ID}] = &r.Asks[i]
+	}
+	for i, c := range r.Confusions {
+		k := key{c.Kind, c.ID}
+		x.confusions[k] = append(x.confusions[k], &r.Confusions[i])
+	}
+	return x
+}
+
+func (r run) has(c result.Confusion) bool {
+	return slices.ContainsFunc(r.confusions[key{c.Kind, c.ID}], func(o *result.Confusion) bool { return o.TakenBy == c.TakenBy })
+}
+
+func (r run) takers(k key) []string {
+	var kinds []string
+	for _, c := range r.confusions[k] {
+		kinds = append(kinds, c.Taker)
+	}
+	return kinds
+}
+
+// retried reports whether the run surely gave another run's confusion the chance to show.
+func (r run) retried(c result.Confusion) bool {
+	a := r.asks[key{c.Kind, c.ID}]
+	if a == nil || a.Verdict == scoring.Undecided || r.Shard != "" {
+		return false
+	}
+	return r.Coverage == nil || r.Coverage.Tested >= r.Coverage.Owed && !slices.Contains(r.Coverage.Untested, c.Taker)
+}
+
+type pair struct{ before, after run }
+
+// rechecked reports whether the later run shows that a failing ask holds. A
+// pass is not enough if the ask may not have met the kind that took it.
+func (p pair) rechecked(k key) bool {
+	if is := p.after.asks[k]; is == nil || is.Verdict != scoring.Pass {
+		return false
+	}
+	return !slices.ContainsFunc(p.before.confusions[k], func(c *result.Confusion) bool { return !p.after.retried(*c) })
+}
+
+// lacks reports whether an ask that r did not replay was absent from its files, rather than passed over.
+func (p pair) lacks(r run, k key) bool {
+	if r.Shard != "" || r.Stopped != "" {
+		return false
+	}
+	kind := r.kinds[k.kind]
+	if kind == nil {
+		return r.Command == "confusion" // the others may have been given a list of kinds
+	}
+	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused {
+		return false
+	}
+	was, is := p.before.kinds[k.kind], p.after.kinds[k.kind]
+	return was == nil || is == nil || was.Conditions != is.Conditions || is.Conditions == ""
+}
+
+func (p pair) why(k key, takers []string) Why {
+	edited, known := p.askEdits(k)
+	kinds := append([]string{k.kind}, takers...)
+	for i, kind := range kinds {
+		was, is := p.before.kinds[kind], p.after.kinds[kind]
+		switch {
+		case slices.Contains(kinds[:i], kind):
+		case was == nil && is == nil:
+			known = false
+		case was == nil || is == nil:
+			edited = append(edited, kind+" is in one run only")
+		case was.Version != is.Version:
+			edited = append(edited, "Version of "+kind)
+		case was.Conditions != is.Conditions && len(edited) == 0:
+			// Conditions take in the asks and the assistant, so they are named only when nothing nearer is.
+			edited = append(edited, "conditions of "+kind)
+		}
+	}
+	switch {
+	case len(edited) > 0:
+		return Why{Edit, edited}
+	case known:
+		return Why{Cause: Drift}
+	}
+	return Why{Cause: Unknown}
+}
+
+func (p pair) askEdits(k key) (edited []string, known bool) {
+	was, is := p.before.asks[k], p.after.asks[k]
+	switch {
+	case was == nil && p.lacks(p.before, k):
+		edited = append(edited, "ask added")
+	case is == nil && p.lacks(p.after, k):
+		edited = append(edited, "ask removed")
+	case was != nil && is != nil && was.Digest != is.Digest:
+		edited = append(edited, "the ask")
+	}
+	if p.before.Assistant != p.after.Assistant {
+		edited = append(edited, "the assistant")
+	}
+	return edited, was != nil && is != nil
+}

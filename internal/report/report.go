@@ -1,0 +1,88 @@
+// Package report writes a run's result in each format. What a report says is
+// decided in package view; the files here lay it out and escape it.
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/thinkyeval/thinkyeval/internal/changes"
+	"github.com/thinkyeval/thinkyeval/internal/report/view"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+// Formats are the names that Write takes.
+var Formats = []string{"text", "html", "markdown", "junit", "json", "csv"}
+
+// Input is what a report is made from.
+type Input struct {
+	Result   *result.Result
+	Previous *result.Result                               // the run before, of the same command; may be nil
+	Samples  func(trial string) ([]scoring.Sample, error) // transcripts; may be nil
+	Color    bool                                         // for text alone
+}
+
+// Write writes one report.
+func Write(w io.Writer, format string, in Input) error {
+	write, err := writerFor(format)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	if err := write(buffered, in); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// CheckFormat returns an error unless format is one of Formats.
+func CheckFormat(format string) error {
+	_, err := writerFor(format)
+	return err
+}
+
+// A writer may ignore write errors: a bufio.Writer keeps the first for Flush.
+func writerFor(format string) (func(*bufio.Writer, Input) error, error) {
+	switch format {
+	case "text":
+		return writeText, nil
+	case "json":
+		return writeJSON, nil
+	}
+	return nil, fmt.Errorf("unknown report format %q; the formats are %s", format, strings.Join(Formats, ", "))
+}
+
+// Closing is the run in one line that stands alone in a log.
+func Closing(r *result.Result) string { return view.Closing(r) }
+
+// changed is the section on what differs from the run before, if there was one.
+func (in Input) changed(limit int) view.Section {
+	if in.Previous == nil {
+		return view.Section{}
+	}
+	return view.Changed(changes.Between(in.Previous, in.Result), limit)
+}
+
+// writeJSON streams what encoding/json would build in memory, with [] for a nil list.
+func writeJSON(w *bufio.Writer, in Input) error {
+	document := struct {
+		Note string `json:"note,omitempty"`
+		*result.Result
+	}{Result: in.Result}
+	if in.Result.Builtin {
+		document.Note = view.BuiltinNote
+	}
+	err := json.MarshalWrite(w, document, jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true),
+		jsontext.AllowInvalidUTF8(true), jsontext.WithIndent("  "))
+	if err != nil {
+		return err
+	}
+	return w.WriteByte('\n')
+}

@@ -1,0 +1,154 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+)
+
+// Subject is what a comparison is about: its set, or else its metric.
+func Subject(c baseline.Comparison) string {
+	switch {
+	case c.Set != nil:
+		return "choice in " + *c.Set
+	case c.Metric == baseline.TTFW:
+		return "first word"
+	case c.Unit == "tokens":
+		return "tokens per turn"
+	case c.Metric == baseline.Cost:
+		return "cost per turn"
+	}
+	return string(c.Metric)
+}
+
+// Figures are a comparison's numbers in words.
+type Figures struct {
+	Baseline, Thinky, Difference, Interval, Margin string
+}
+
+// FiguresOf prints a comparison's numbers: choice in points, time and cost in percent.
+func FiguresOf(c baseline.Comparison) Figures {
+	unit, loss := "%", c.Margin
+	if c.Metric == baseline.Choice {
+		unit, loss = " pts", -c.Margin
+	}
+	f := Figures{value(c.BaselineValue, c.Unit), value(c.ThinkyValue, c.Unit), unknown, unknown, signed(loss) + unit}
+	if c.Difference != nil {
+		f.Difference = signed(*c.Difference) + unit
+	}
+	if c.Low != nil && c.High != nil {
+		f.Interval = fmt.Sprintf("[%s, %s]", signed(*c.Low), signed(*c.High))
+	}
+	return f
+}
+
+func signed(share float64) string {
+	s := strings.TrimSuffix(fmt.Sprintf("%+.1f", 100*share), ".0")
+	if s[1:] == "0" {
+		return "0"
+	}
+	return s
+}
+
+func value(x *float64, unit string) string {
+	switch {
+	case x == nil:
+		return unknown
+	case unit == "share":
+		return percent(*x)
+	case unit == "ms":
+		return Millis(x)
+	case unit == "usd":
+		return Dollars(x)
+	}
+	return fmt.Sprintf("%.0f", *x)
+}
+
+// Evidence is a comparison in a sentence.
+func Evidence(c baseline.Comparison) string {
+	f := FiguresOf(c)
+	return fmt.Sprintf("baseline %s, Thinky %s, difference %s, interval %s, margin %s, %s a side over %s",
+		f.Baseline, f.Thinky, f.Difference, f.Interval, f.Margin, Count(c.Samples, "sample"), Count(c.Cases, "case"))
+}
+
+// Remarks gives a comparison's reason, and the cases that the baseline wins.
+func (v View) Remarks(c baseline.Comparison) string {
+	if len(c.Lost) == 0 {
+		return c.Reason
+	}
+	return join("; ", strings.TrimSuffix(c.Reason, "."), "the baseline wins "+Names(c.Lost, v.MaxRows))
+}
+
+// A Contest is everything about one baseline.
+type Contest struct {
+	Baseline    string
+	Comparisons []baseline.Comparison
+	Sides       []result.Side
+}
+
+// Models says which model each side ran on.
+func (c Contest) Models() string {
+	var parts []string
+	for _, s := range c.Sides {
+		parts = append(parts, SideName(s)+" on "+s.Model)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// SideName is "Thinky" or "baseline".
+func SideName(s result.Side) string { return strings.Replace(s.Side, "thinky", "Thinky", 1) }
+
+// Contests groups comparisons and sides by baseline, the worst first.
+func (v View) Contests() (contests []Contest, omitted int) {
+	at, worst := map[string]int{}, map[string]int{}
+	for _, c := range v.Comparisons {
+		if _, ok := at[c.Baseline]; !ok {
+			at[c.Baseline], worst[c.Baseline] = len(contests), Rank(c.Verdict)
+			contests = append(contests, Contest{Baseline: c.Baseline})
+		}
+		contest := &contests[at[c.Baseline]]
+		contest.Comparisons = append(contest.Comparisons, c)
+		worst[c.Baseline] = min(worst[c.Baseline], Rank(c.Verdict))
+	}
+	for _, s := range v.Sides {
+		if i, ok := at[s.Baseline]; ok {
+			contests[i].Sides = append(contests[i].Sides, s)
+		}
+	}
+	slices.SortStableFunc(contests, func(a, b Contest) int { return worst[a.Baseline] - worst[b.Baseline] })
+	return first(contests, v.MaxCards)
+}
+
+// Against has two sections for each baseline: its comparisons, and both sides' measures.
+func (v View) Against() []Section {
+	contests, omitted := v.Contests()
+	var sections []Section
+	for _, c := range contests {
+		sections = append(sections, v.comparisonTable(c), Section{Table: SideTable(c.Sides)})
+	}
+	return append(sections, Section{Title: "Other baselines", Omitted: omitted})
+}
+
+func (v View) comparisonTable(contest Contest) Section {
+	t := Table{
+		Header: []string{"", "cases", "samples", "baseline", "Thinky", "difference", "interval", "verdict"},
+		Layout: "lrrrrrrv",
+	}
+	var remarks []Item
+	for _, c := range contest.Comparisons {
+		f := FiguresOf(c)
+		t.Rows = append(t.Rows, []string{
+			Subject(c), fmt.Sprint(c.Cases), fmt.Sprint(c.Samples), f.Baseline, f.Thinky, f.Difference, f.Interval, Word(c.Verdict),
+		})
+		if text := v.Remarks(c); text != "" {
+			remarks = append(remarks, Item{Subject(c), text})
+		}
+	}
+	s := v.table("Against "+contest.Baseline, t)
+	s.Intro = contest.Models()
+	s.Items, _ = first(remarks, v.MaxRows)
+	return s
+}

@@ -1,0 +1,176 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/review"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+const shortVersion = 8
+
+// KindTable has a row for each kind, the worst first.
+func (v View) KindTable() Section {
+	held, replayed := map[string]int{}, map[string]int{}
+	for _, a := range v.Asks {
+		replayed[a.Kind]++
+		if a.Verdict == scoring.Pass {
+			held[a.Kind]++
+		}
+	}
+	t := Table{Header: []string{"kind", "Version", "verdict", "asks held", "notes"}, Layout: "llvrl"}
+	for _, k := range v.worstKinds() {
+		asks := "-"
+		if replayed[k.Kind] > 0 {
+			asks = fmt.Sprintf("%d/%d", held[k.Kind], replayed[k.Kind])
+		}
+		version := cmp.Or(k.Version[:min(len(k.Version), shortVersion)], "-")
+		t.Rows = append(t.Rows, []string{k.Kind, version, Word(k.Verdict), asks, v.kindNotes(k)})
+	}
+	return v.table("Kinds", t)
+}
+
+func (v View) worstKinds() []result.Kind {
+	return slices.SortedStableFunc(slices.Values(v.Kinds), func(a, b result.Kind) int { return Rank(a.Verdict) - Rank(b.Verdict) })
+}
+
+func (v View) kindNotes(k result.Kind) string {
+	notes := []string{k.Why}
+	switch {
+	case len(k.Refusals) > 0 && k.Verdict != scoring.Refused:
+		notes = append(notes, "the review refuses it")
+	case v.Command != "gate" || k.Verdict == scoring.Refused:
+	case len(k.Baselines) == 0:
+		notes = append(notes, "no baseline")
+	case k.Verdict != scoring.Skipped:
+		notes = append(notes, "against "+Names(k.Baselines, 3))
+	}
+	if k.Ledger != "" {
+		notes = append(notes, "pass "+k.Ledger)
+	}
+	return join("; ", notes...)
+}
+
+// KindReasons says why a kind did not pass, a sentence each.
+func KindReasons(k result.Kind) []string {
+	var reasons []string
+	if k.Verdict == scoring.Refused {
+		for _, f := range k.Refusals {
+			reasons = append(reasons, finding(f))
+		}
+	}
+	return append(reasons, k.Reasons...)
+}
+
+func finding(f review.Finding) string {
+	text := join(": ", f.Rule, f.Tool, strings.TrimSuffix(f.Reason, "."))
+	if f.File != "" {
+		text += " (" + f.Position.String() + ")"
+	}
+	if f.Fix != "" {
+		text += ". Fix: " + f.Fix
+	}
+	return text
+}
+
+// Reasons says why each kind that did not pass did not.
+func (v View) Reasons() Section {
+	var items []Item
+	for _, k := range v.worstKinds() {
+		items = append(items, v.about(k.Kind, KindReasons(k))...)
+	}
+	return v.list("Why", items)
+}
+
+// about labels sentences with their kind. It leaves room for other kinds' sentences.
+func (v View) about(kind string, sentences []string) []Item {
+	kept, rest := first(sentences, max(v.MaxRows/4, 1))
+	var items []Item
+	for _, text := range kept {
+		items = append(items, Item{kind, text})
+	}
+	if rest > 0 {
+		items = append(items, Item{kind, fmt.Sprintf("and %d more", rest)})
+	}
+	return items
+}
+
+// Weakened lists the asks removed or weakened since their kind last passed.
+func (v View) Weakened() Section {
+	var items []Item
+	for _, k := range v.Kinds {
+		items = append(items, v.about(k.Kind, k.Weakened)...)
+	}
+	return v.list("Asks removed or weakened since the last pass", items)
+}
+
+// Review lists, for a pack author, what the review found in kinds that ran all the same.
+func (v View) Review() Section {
+	var items []Item
+	for _, k := range v.Kinds {
+		var lines []string
+		for _, f := range k.Refusals {
+			if k.Verdict != scoring.Refused && f.Rule != "not-reviewed" { // the others are in Reasons and ToGate
+				lines = append(lines, "refused, "+finding(f))
+			}
+		}
+		for _, f := range k.Advice {
+			lines = append(lines, "advice, "+finding(f))
+		}
+		items = append(items, v.about(k.Kind, lines)...)
+	}
+	return v.list("Review", items)
+}
+
+// ToGate tells a pack author what stands between each kind and the gate.
+func (v View) ToGate() Section {
+	if v.Command != "run" {
+		return Section{}
+	}
+	var items []Item
+	var ready, lines []string
+	for _, k := range v.Kinds {
+		if len(k.ToGate)+len(k.ReviewList)+len(k.Refusals) == 0 && k.Verdict == scoring.Pass {
+			ready = append(ready, k.Kind)
+		}
+		items = append(items, v.about(k.Kind, slices.Concat(k.ToGate, gaps(k)))...)
+		lines = append(lines, k.ReviewList...)
+	}
+	s := v.list("Before the gate", items)
+	if len(ready) > 0 {
+		s.Intro = "Ready to try thinkyeval gate: " + Names(ready, 8) + "."
+	}
+	if lines, rest := first(lines, v.MaxRows); len(lines) > 0 {
+		s.Code = []string{"# for the platform to add to thinkyeval.yaml", "review_list:"}
+		for _, line := range lines {
+			s.Code = append(s.Code, "  "+line)
+		}
+		s.Omitted += rest
+	}
+	return s
+}
+
+// gaps names the tools that the kind's asks leave untried, unless ToGate has named them.
+func gaps(k result.Kind) []string {
+	var unpicked, unmissed, sentences []string
+	for _, t := range k.Tools {
+		said := func(s string) bool { return strings.Contains(s, t.Name) && strings.Contains(s, "must") }
+		if t.MustPick == 0 && !slices.ContainsFunc(k.ToGate, said) {
+			unpicked = append(unpicked, t.Name)
+		}
+		if t.NearMisses == 0 {
+			unmissed = append(unmissed, t.Name)
+		}
+	}
+	if len(unpicked) > 0 {
+		sentences = append(sentences, "no must-pick ask for "+Names(unpicked, 10))
+	}
+	if len(unmissed) > 0 {
+		sentences = append(sentences, "advice: add a near miss (a must-not ask in the tool's own words) for "+Names(unmissed, 10))
+	}
+	return sentences
+}

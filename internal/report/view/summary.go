@@ -1,0 +1,178 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/terminal"
+)
+
+// BuiltinNote goes into every report of a run that used the built-in model.
+const BuiltinNote = "The built-in model is not a language model: its results do not show how a real one picks."
+
+// Closing is the run in one line of at most terminal.Columns. It keeps the
+// verdict and any caveat, then as many figures as there is room for.
+func Closing(r *result.Result) string {
+	head := fmt.Sprintf("%s %s: ", strings.ToUpper(string(r.Verdict)), r.Command)
+	tail := ""
+	if caveats := caveats(r); caveats != "" {
+		tail = " (" + caveats + ")"
+	}
+	room := terminal.Columns - len(head) - len(tail)
+	body := Headline(r)
+	if terminal.Width(terminal.Line(body)) > room {
+		body = terminal.Clip(headline(r, false), max(room, 1))
+	}
+	body, sep := terminal.Line(body), "; "
+	for _, figure := range figures(r) {
+		if terminal.Width(body+sep+figure) <= room {
+			body, sep = body+sep+figure, ", "
+		}
+	}
+	return head + body + tail
+}
+
+func caveats(r *result.Result) string {
+	var all []string
+	switch {
+	case r.Interrupted:
+		all = append(all, "interrupted")
+	case r.Stopped != "":
+		all = append(all, "stopped early")
+	}
+	if r.Shard != "" {
+		all = append(all, "shard "+r.Shard)
+	}
+	if r.Builtin {
+		all = append(all, "builtin: not a language model")
+	}
+	return strings.Join(all, "; ")
+}
+
+func figures(r *result.Result) []string {
+	var all []string
+	add := func(when bool, figure string) {
+		if when {
+			all = append(all, figure)
+		}
+	}
+	add(r.Totals.Unscored > 0, fmt.Sprintf("%d unscored", r.Totals.Unscored))
+	add(len(r.Confusions) > 0, Count(len(r.Confusions), "confusion"))
+	add(len(r.Asks) > 0 && r.Command != "run", Count(len(r.Asks), "ask"))
+	add(r.Totals.Samples > 0, Count(r.Totals.Samples, "sample"))
+	add(r.Calls == 0, "no model call")
+	add(r.CostUSD != nil && *r.CostUSD > 0, Dollars(r.CostUSD))
+	return append(all, Elapsed(r.Seconds))
+}
+
+// Headline counts verdicts: of asks for a pack author, of comparisons for two assistants, and otherwise of kinds.
+func Headline(r *result.Result) string { return headline(r, true) }
+
+func headline(r *result.Result, named bool) string {
+	noun, names := subjects(r)
+	var parts []string
+	for _, v := range slices.SortedFunc(maps.Keys(names), func(a, b scoring.Verdict) int { return Rank(a) - Rank(b) }) {
+		part := fmt.Sprint(len(names[v]))
+		if len(parts) == 0 {
+			part = Count(len(names[v]), noun)
+		}
+		part += " " + cmp.Or(map[scoring.Verdict]string{scoring.Pass: "passed", scoring.Fail: "failed"}[v], string(v))
+		if named && len(parts) == 0 && Rank(v) < Rank(scoring.Pass) {
+			part += " (" + Names(names[v], 2) + ")"
+		}
+		parts = append(parts, part)
+	}
+	return cmp.Or(strings.Join(parts, ", "), "nothing was tried")
+}
+
+func subjects(r *result.Result) (noun string, names map[scoring.Verdict][]string) {
+	names = map[scoring.Verdict][]string{}
+	if r.Command == "compare" {
+		for _, c := range r.Comparisons {
+			names[c.Verdict] = append(names[c.Verdict], Subject(c))
+		}
+		return "comparison", names
+	}
+	if r.Command == "run" {
+		for _, a := range r.Asks {
+			names[a.Verdict] = append(names[a.Verdict], AskName(a.Kind, a.ID))
+		}
+		if len(names[r.Verdict]) > 0 { // if not, a kind is the cause: it could not be read
+			return "ask", names
+		}
+		clear(names)
+	}
+	for _, k := range r.Kinds {
+		names[k.Verdict] = append(names[k.Verdict], k.Kind)
+	}
+	return "kind", names
+}
+
+// Byline says which run this is.
+func (v View) Byline() string {
+	return fmt.Sprintf("run %s, model %s, %s", v.Run, v.Model, v.Started.UTC().Format("2006-01-02 15:04 UTC"))
+}
+
+// Notices are what a reader must know before trusting the verdict.
+func (v View) Notices() []string {
+	var all []string
+	if v.Builtin {
+		all = append(all, BuiltinNote)
+	}
+	if v.Shard != "" {
+		all = append(all, "This is shard "+v.Shard+": its verdicts cover that part alone, and only merge records passes.")
+	}
+	if v.Forced {
+		all = append(all, "This run was forced: it skipped nothing and used no earlier sample.")
+	}
+	return all
+}
+
+// Stop says why the run ended early, and how to carry on.
+func (v View) Stop() Section {
+	s := Section{Title: "Stopped early", Intro: v.Stopped}
+	if v.Resume != "" {
+		s.Intro, s.Code = join(". ", strings.TrimSuffix(v.Stopped, "."), "To carry on:"), []string{v.Resume}
+	}
+	return s
+}
+
+// Warned lists the warnings about the workspace's files.
+func (v View) Warned() Section {
+	var items []Item
+	for _, w := range v.Warnings {
+		items = append(items, Item{Text: w.Error()})
+	}
+	return v.list("Warnings", items)
+}
+
+// Waived lists every waiver, whatever the limit.
+func (v View) Waived() Section {
+	s := Section{Title: "Waivers"}
+	for _, w := range v.Waivers {
+		s.Items = append(s.Items, Item{w.Ask, fmt.Sprintf("may be taken by %s: %s", w.TakenBy, w.Reason)})
+	}
+	return s
+}
+
+// Covered says how many pairs of an ask and a rival were tried.
+func (v View) Covered() Section {
+	s := Section{Title: "Coverage"}
+	c := v.Coverage
+	if c == nil {
+		return s
+	}
+	if c.Owed > 0 {
+		s.Intro = fmt.Sprintf("Tried %d of %s of an ask and a rival kind (%s), in %s.",
+			c.Tested, Count(c.Owed, "owed pair"), Share(c.Tested, c.Owed), Count(c.Scenes, "scene"))
+	}
+	if len(c.Untested) > 0 {
+		s.Intro = join(" ", s.Intro, "Pairs with a refused kind are untested: "+Names(c.Untested, v.MaxRows)+".")
+	}
+	return s
+}
