@@ -1,0 +1,89 @@
+package baseline
+
+import (
+	"math"
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+// leastSamples is the fewest samples on each side on which a set can pass.
+const leastSamples = 40
+
+// weighChoice compares the share of samples that each side passed in one set.
+// A mean over many cases hides the loss of one, so each is also judged alone.
+func weighChoice(cases []*tally, proof int, rules Rules) finding {
+	e := estimateOf(cases, func(t *tally) moments { return t.choice })
+	f := finding{Comparison: Comparison{Unit: "share", Margin: rules.Margins.Choice, Samples: e.samples}}
+	if e.samples == 0 {
+		f.undecided("no samples yet")
+		return f
+	}
+	b := choiceBounds(e, len(cases), rules.Margins.Choice)
+	f.BaselineValue, f.ThinkyValue = new(e.base), new(e.thinky)
+	f.Difference, f.Low, f.High = new(e.thinky-e.base), new(-b.most), new(-b.least)
+
+	won := filter(cases, func(t *tally) bool { return t.baselinePassed > t.thinkyPassed })
+	proven := filter(won, func(t *tally) bool { return t.evidenceOfLoss() >= proof })
+	critical := filter(cases, func(t *tally) bool { return t.Critical && t.thinkyPassed < t.rounds })
+	suspects := filter(won, func(t *tally) bool { return t.suspect(proof, rules) })
+	f.Lost = ids(won)
+
+	switch verdict := b.verdict(); {
+	case len(critical) > 0:
+		f.fail("Thinky failed a sample of a critical case: %s", some(critical))
+	case len(proven) > 0:
+		t := proven[0]
+		f.fail("the baseline reliably wins %s (on %s it passed %d of %d samples, and Thinky %d)",
+			some(proven), t.ID, t.baselinePassed, t.rounds, t.thinkyPassed)
+	case verdict == scoring.Fail:
+		f.fail("Thinky is %.1f points worse, which is more than noise; the baseline wins %s", 100*b.loss, some(won))
+	case !slices.ContainsFunc(cases, func(t *tally) bool { return t.thinkyPassed+t.baselinePassed > 0 }):
+		f.undecided("neither side passed any sample, so the set shows nothing: check its cases and counts_as")
+	case e.samples < leastSamples:
+		f.open, f.single = true, suspects
+		f.undecided("a pass takes %d samples a side and there are %d: raise max_samples to %d, or give the set %s",
+			leastSamples, e.samples, roundsFor(leastSamples, len(cases)), count(roundsFor(leastSamples, rules.MaxSamples), "case"))
+	case verdict == scoring.Undecided:
+		f.open, f.single = true, suspects
+		f.undecided("a loss of %.3g points is not ruled out; %s", 100*b.margin, b.advice(e, "margins.choice"))
+	case len(suspects) > 0:
+		f.single = suspects
+		f.undecided("the baseline may reliably win %s; up to %s of each would decide it (max_samples)",
+			some(suspects), count(proof-1, "more round"))
+	default:
+		f.Verdict = scoring.Pass
+	}
+	return f
+}
+
+// choiceBounds bounds the loss over a whole set. A case without any round could
+// have gone either way.
+func choiceBounds(e estimate, cases int, margin float64) bounds {
+	loss, se := e.base-e.thinky, e.errorWith(1)
+	unknown := float64(cases-e.cases) / float64(cases)
+	return bounds{
+		loss:   loss,
+		least:  max((loss-zFail*se)*(1-unknown)-unknown, -1),
+		most:   min((loss+zPass*se)*(1-unknown)+unknown, 1),
+		margin: margin,
+	}
+}
+
+// evidenceOfLoss is a sequential test of one case: a point for each round that
+// Thinky lost, less two for each other round.
+func (t *tally) evidenceOfLoss() int { return t.lost - 2*(t.rounds-t.lost) }
+
+// suspect reports whether a case looks lost, and more rounds could prove it.
+func (t *tally) suspect(proof int, rules Rules) bool {
+	evidence := t.evidenceOfLoss()
+	return evidence > 0 && (t.lost == t.rounds || evidence+rules.MaxSamples-t.rounds >= proof)
+}
+
+// proofOfLoss is the evidence that fails a case. Between equal sides a round is
+// lost at most one time in four. The proof is the run of lost rounds that one
+// gate in a hundred would show if all of its cases were that noisy.
+func proofOfLoss(cases int, rules Rules) int {
+	rounds := int(math.Ceil(math.Log(100*float64(cases)) / math.Log(4)))
+	return max(min(rounds, rules.MaxSamples), 2)
+}

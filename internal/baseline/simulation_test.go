@@ -1,0 +1,205 @@
+package baseline_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+var gates = flag.Int("gates", 0, "simulate this many gates for each cell of the table in docs/statistics.md")
+
+// A truth is what one side really does on one case.
+type truth struct{ passes, ms, usd float64 }
+
+// A world is a baseline's three sets, and the truth about both sides.
+type world struct {
+	rng          *rand.Rand
+	size         int // of each set
+	cases        []baseline.Case
+	thinky, base []truth
+	cold         []bool // the case's next round fills the cache
+}
+
+// newWorld makes Thinky identical to the baseline. Which cases are hard, slow
+// or dear differs from world to world.
+func newWorld(seed uint64, size int) *world {
+	w := &world{rng: rand.New(rand.NewPCG(seed, uint64(size))), size: size}
+	for i := range 3 * size {
+		t := truth{passes: 0.99, ms: 800 * w.noise(0.4), usd: 0.004 * w.noise(0.4)}
+		switch u := w.rng.Float64(); {
+		case u < 0.1:
+			t.passes = 0.01
+		case u < 0.2:
+			t.passes = 0.3 + 0.6*w.rng.Float64()
+		}
+		w.cases = append(w.cases, baseline.Case{Set: fmt.Sprint("set", i/size), ID: fmt.Sprint("c", i)})
+		w.thinky, w.base = append(w.thinky, t), append(w.base, t)
+	}
+	w.newAttempt()
+	return w
+}
+
+func (w *world) noise(sigma float64) float64 { return math.Exp(sigma * w.rng.NormFloat64()) }
+
+func (w *world) newAttempt() {
+	w.cold = make([]bool, len(w.cases))
+	for i, c := range w.cases {
+		w.cold[i] = w.rng.Float64() < 0.2
+		for _, r := range c.Rounds {
+			r.Thinky.Earlier, r.Baseline.Earlier = true, true
+		}
+	}
+}
+
+func (w *world) sample(t truth, cold bool) *scoring.Outcome {
+	ms, usd := t.ms*w.noise(0.3), t.usd*w.noise(0.15)
+	if cold {
+		ms, usd = 2*ms, 3*usd
+	}
+	return &scoring.Outcome{Passed: w.rng.Float64() < t.passes, TTFWMs: &ms, CostUSD: &usd, Cold: cold}
+}
+
+func (w *world) round(i, _ int) baseline.Round {
+	cold := w.cold[i]
+	w.cold[i] = false
+	return baseline.Round{Thinky: w.sample(w.thinky[i], cold), Baseline: w.sample(w.base[i], cold)}
+}
+
+// A scenario is one way in which Thinky differs from the baseline.
+type scenario struct {
+	name     string
+	change   func(*world)
+	attempts int // it is run again until it passes, up to this many times
+}
+
+var (
+	identical    = scenario{"identical", func(*world) {}, 1}
+	concentrated = scenario{"10 points worse in a few cases of one set", loseAFew, 1}
+	thin         = scenario{"10 points worse, spread over one set", spread(0.10), 1}
+	oneLost      = scenario{"always wrong on one case, all else certain", loseOne, 1}
+	slower       = scenario{"30% slower", scale(1, 1.3, 1), 1}
+	dearer       = scenario{"20% dearer", scale(1, 1, 1.2), 1}
+	slowFew      = scenario{"four times as slow on one case in ten", scale(10, 4, 1), 1}
+	thinRerun    = scenario{"10 points worse, spread, in five attempts", spread(0.10), 5}
+
+	scenarios = []scenario{
+		identical, concentrated, thin, oneLost, slower, dearer, slowFew, thinRerun,
+		{"identical, in two attempts", identical.change, 2},
+		{"5 points worse, spread (the margin)", spread(0.05), 1},
+		{"5 points worse, spread, in five attempts", spread(0.05), 5},
+	}
+)
+
+// loseAFew takes whole cases from the first set until it has lost ten points.
+func loseAFew(w *world) {
+	left := 0.10 * float64(w.size)
+	for i := range w.size {
+		loss := min(w.thinky[i].passes, left)
+		w.thinky[i].passes -= loss
+		left -= loss
+	}
+}
+
+// spread takes the same share from every case of the first set.
+func spread(loss float64) func(*world) {
+	return func(w *world) {
+		sum := 0.0
+		for _, t := range w.thinky[:w.size] {
+			sum += t.passes
+		}
+		for i := range w.size {
+			w.thinky[i].passes *= 1 - loss*float64(w.size)/sum
+		}
+	}
+}
+
+func loseOne(w *world) {
+	for i := range w.cases {
+		w.thinky[i].passes, w.base[i].passes = 1, 1
+	}
+	w.thinky[w.rng.IntN(w.size)].passes = 0
+}
+
+func scale(every int, ms, usd float64) func(*world) {
+	return func(w *world) {
+		for i := 0; i < len(w.cases); i += every {
+			w.thinky[i].ms *= ms
+			w.thinky[i].usd *= usd
+		}
+	}
+}
+
+// rates are shares of gates, and the mean samples of a case on each side.
+type rates struct{ passed, failed, samples float64 }
+
+func (s scenario) simulate(size, gates int) rates {
+	var passed, failed, samples int
+	for seed := range gates {
+		w := newWorld(uint64(seed), size)
+		s.change(w)
+		verdict := overall(drive(w.cases, defaults(), w.round))
+		for attempt := 1; attempt < s.attempts && verdict != scoring.Pass; attempt++ {
+			w.newAttempt()
+			verdict = overall(drive(w.cases, defaults(), w.round))
+		}
+		switch verdict {
+		case scoring.Pass:
+			passed++
+		case scoring.Fail:
+			failed++
+		}
+		samples += rounds(w.cases)
+	}
+	n := float64(gates)
+	return rates{float64(passed) / n, float64(failed) / n, float64(samples) / n / float64(3*size)}
+}
+
+// The limits leave room for the sampling error of so few gates.
+func TestErrorRates(t *testing.T) {
+	t.Parallel()
+	if got := identical.simulate(50, 500); got.passed < 0.95 || got.samples > 2.5 {
+		t.Errorf("identical: %+v, want at least 95%% passed in at most 2.5 samples", got)
+	}
+	for _, s := range []scenario{concentrated, thin, slower, dearer, slowFew, thinRerun} {
+		if got := s.simulate(50, 150); got.passed > 0.03 {
+			t.Errorf("%s: %+v, want at most 3%% passed", s.name, got)
+		}
+	}
+	if got := oneLost.simulate(50, 50); got.failed != 1 {
+		t.Errorf("%s: %+v, want all failed", oneLost.name, got)
+	}
+}
+
+func TestErrorTable(t *testing.T) {
+	if *gates == 0 {
+		t.Skip("give -gates to print the table")
+	}
+	fmt.Println("| Thinky is | 10 cases a set | 20 | 50 | 200 |\n|---|---|---|---|---|")
+	for _, s := range scenarios {
+		cells := []string{s.name}
+		for _, size := range []int{10, 20, 50, 200} {
+			r := s.simulate(size, *gates)
+			cells = append(cells, fmt.Sprintf("%.1f / %.1f / %.2f", 100*r.passed, 100*r.failed, r.samples))
+		}
+		fmt.Println("|", strings.Join(cells, " | "), "|")
+	}
+}
+
+func BenchmarkJudge(b *testing.B) {
+	for _, size := range []int{50, 500, 5000} {
+		w := newWorld(1, size)
+		loseOne(w)
+		drive(w.cases, defaults(), w.round)
+		b.Run(fmt.Sprint(3*size, " cases"), func(b *testing.B) {
+			for b.Loop() {
+				baseline.Judge(w.cases, defaults())
+			}
+		})
+	}
+}
