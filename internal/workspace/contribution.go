@@ -20,7 +20,7 @@ type Tool struct {
 	At           Position `json:"-"`
 	Name         string   `json:"name"`
 	Title        string   `json:"title,omitempty"`
-	Description  string   `json:"model_description"`
+	Description  string   `json:"model_description" also:"description"`
 	InputSchema  JSON     `json:"input_schema,omitempty"` // EmptySchema once loaded, if unset
 	OutputSchema JSON     `json:"output_schema,omitempty"`
 	Effect       Effect   `json:"effect,omitempty"` // as declared, valid or not: the review judges it

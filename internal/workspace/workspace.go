@@ -7,9 +7,10 @@ package workspace
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
 )
 
 // A Workspace is everything that was read from one folder.
@@ -62,30 +63,13 @@ type Drift struct {
 }
 
 // A Position is a place in a file, whose path is relative to the workspace and uses slashes.
-type Position struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"` // 0 for the file as a whole
-}
-
-func (p Position) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
+type Position = document.Position
 
 // A Problem is something wrong, or worth a warning, at a Position.
-type Problem struct {
-	Position
-	Message string `json:"message"`
-}
+type Problem = document.Problem
 
-func (p Problem) Error() string {
-	if p.File == "" {
-		return p.Message
-	}
-	return p.Position.String() + ": " + p.Message
-}
+// Nearest returns the valid name that is fewest edits from name, or "" if there is none.
+func Nearest(name string, valid []string) string { return document.Nearest(name, valid) }
 
 // JSON is data as the user wrote it (a schema, arguments, a result), compact and in its own key order.
 type JSON = json.RawMessage

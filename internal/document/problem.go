@@ -1,0 +1,62 @@
+package document
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// A Position is a place in a file, whose path is relative to the workspace and uses slashes.
+type Position struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"` // 0 for the file as a whole
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// A Problem is something wrong, or worth a warning, at a Position.
+type Problem struct {
+	Position
+	Message string `json:"message"`
+}
+
+func (p Problem) Error() string {
+	if p.File == "" {
+		return p.Message
+	}
+	return p.Position.String() + ": " + p.Message
+}
+
+func problemAt(file string, line int, format string, args ...any) Problem {
+	return Problem{Position{file, line}, fmt.Sprintf(format, args...)}
+}
+
+// Nearest returns the valid name that is fewest edits from name, or "" if
+// there is none. Case does not count, and a tie goes to the first in the alphabet.
+func Nearest(name string, valid []string) string {
+	const longest = 100 // the cost grows with the product of two lengths
+	clip := func(s string) string { return strings.ToLower(s[:min(len(s), longest)]) }
+	name = clip(name)
+	nearest, least := "", longest+1
+	for _, candidate := range valid {
+		edits := levenshtein.ComputeDistance(name, clip(candidate))
+		if edits < least || edits == least && candidate < nearest {
+			nearest, least = candidate, edits
+		}
+	}
+	return nearest
+}
+
+// Unknown says that name is no valid sort of thing, and which valid one is nearest.
+func Unknown(sort, name string, valid []string) string {
+	if len(valid) == 0 {
+		return fmt.Sprintf("unknown %s %.100q; none is declared", sort, name)
+	}
+	return fmt.Sprintf("unknown %s %.100q; closest is %q", sort, name, Nearest(name, valid))
+}

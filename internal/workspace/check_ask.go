@@ -1,0 +1,175 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+// An askChecker checks the asks of one kind, or the cases of one baseline.
+type askChecker struct {
+	*file
+	known  *known           // nil if names cannot be checked
+	own    map[string]*Tool // the tools that go first in this file's results
+	unread bool             // the kind's contribution could not be read, so any name may be its tool's
+}
+
+func (c *askChecker) check(n *document.Node, a *Ask) {
+	if a.Text == "" {
+		c.Errorf(n, `this ask has no text; give the user's message as "ask"`)
+	}
+	if len(a.MustPick)+len(a.MustNotPick)+len(a.Says)+len(a.NeverSays)+len(a.Intent) == 0 && !a.NoTools {
+		c.Errorf(n, "this ask expects nothing; give it must_pick, must_not_pick, no_tools, says, never_says or intent")
+	}
+	c.checkPicks(n, a)
+	c.checkPhrases(n, a)
+	c.checkPanels(n, a)
+	c.checkHistory(n, a)
+	if a.Args != nil {
+		checkArgs(c.Decoder, n.Field("args"), a.Args)
+	}
+	checkNow(c.file, n, a.Now)
+	if c.known != nil && !c.unread {
+		c.checkNames(n, a)
+		c.checkResults(n.Field("results"), a.Results)
+	}
+}
+
+// checkPicks finds asks that no choice of tools could pass, and keys that would do nothing.
+func (c *askChecker) checkPicks(n *document.Node, a *Ask) {
+	permitted := func(tool string) bool { return !slices.Contains(a.MustNotPick, tool) }
+	for _, pick := range a.MustPick {
+		if !slices.ContainsFunc(pick, permitted) {
+			c.Errorf(n.Field("must_not_pick"), "%.100q is in both must_pick and must_not_pick", pick[0])
+		}
+	}
+	for _, tool := range a.Allow {
+		if !permitted(tool) {
+			c.Errorf(n.Field("allow"), "%.100q is in both allow and must_not_pick", tool)
+		}
+	}
+	if a.NoTools && len(a.MustPick)+len(a.Allow) > 0 {
+		c.Errorf(n.Field("no_tools"), "no_tools forbids every call, so it cannot go with must_pick or allow")
+	}
+	if len(a.MustPick) == 0 && a.Args != nil {
+		c.Errorf(n.Field("args"), "args needs a must_pick, whose call it describes")
+	}
+	if len(a.MustPick) == 0 && a.InOrder {
+		c.Errorf(n.Field("in_order"), "in_order needs a must_pick, whose calls it orders")
+	}
+}
+
+func (c *askChecker) checkPhrases(n *document.Node, a *Ask) {
+	banned := slices.Concat(a.NeverSays...)
+	sayable := func(wording string) bool {
+		return !slices.ContainsFunc(banned, func(b string) bool { return strings.EqualFold(wording, b) })
+	}
+	for _, phrase := range a.Says {
+		if !slices.ContainsFunc(phrase, sayable) {
+			c.Errorf(n.Field("never_says"), "%.100q is in both says and never_says", phrase[0])
+		}
+	}
+}
+
+func (c *askChecker) checkPanels(ask *document.Node, a *Ask) {
+	if a.Panels == nil {
+		return
+	}
+	focused := false
+	for i, p := range *a.Panels {
+		n := ask.Field("panels").Item(i)
+		switch {
+		case p.Kind == "":
+			c.Errorf(n, "this panel has no kind")
+		case p.Focus && p.BehindTab:
+			c.Errorf(n, "a panel behind a tab cannot have the focus")
+		case p.Focus && focused:
+			c.Errorf(n, "only one panel can have the focus")
+		case c.known != nil:
+			c.known.warnOfKind(c.file, n, "panels", p.Kind)
+		}
+		focused = focused || p.Focus
+	}
+}
+
+func (c *askChecker) checkHistory(ask *document.Node, a *Ask) {
+	for i, exchange := range a.History {
+		n := ask.Field("history").Item(i)
+		if exchange.User == "" {
+			c.Errorf(n, `an exchange in history needs the user's message as "user"`)
+		}
+		for j, call := range exchange.Calls {
+			switch at := n.Field("calls").Item(j); {
+			case call.Tool == "":
+				c.Errorf(at, "this call names no tool")
+			case call.Args != nil && call.Args[0] != '{':
+				c.Expected(at.Field("args"), "argument names with values")
+			case c.known != nil && !c.unread:
+				c.known.warnOfTool(c.file, at, "history", call.Tool)
+			}
+		}
+	}
+}
+
+func checkNow(f *file, parent *document.Node, now string) {
+	if now == "" {
+		return
+	}
+	if _, err := time.Parse(time.RFC3339, now); err != nil {
+		f.Expected(parent.Field("now"), "a date and time with its zone, such as 2027-01-04T09:00:00Z")
+	}
+}
+
+func (c *askChecker) checkNames(n *document.Node, a *Ask) {
+	for i, pick := range a.MustPick {
+		for _, tool := range pick {
+			c.requireTool(n.Field("must_pick").Item(i), tool)
+		}
+	}
+	for i, tool := range a.MustNotPick {
+		if tool != AnyOwnTool {
+			c.requireTool(n.Field("must_not_pick").Item(i), tool)
+		}
+	}
+	for i, tool := range a.Allow {
+		c.known.warnOfTool(c.file, n.Field("allow").Item(i), "allow", tool)
+	}
+	for i, kind := range a.Selected {
+		c.known.warnOfKind(c.file, n.Field("selected").Item(i), "selected", kind)
+	}
+	// A kind that could not be read may be the one that declares the intent.
+	if a.Intent != "" && !c.known.intents[a.Intent] && len(c.known.unread) == 0 {
+		c.unknown(n.Field("intent"), "intent", a.Intent, sortedKeys(c.known.intents))
+	}
+}
+
+func (c *askChecker) requireTool(n *document.Node, tool string) {
+	if !c.known.mayExist(tool) {
+		c.unknown(n, "tool", tool, c.known.toolNames())
+	}
+}
+
+// checkResults checks that each tool exists, and that what it answers fits its output schema.
+func (c *askChecker) checkResults(n *document.Node, results Results) {
+	if len(results) == 0 || c.known == nil || c.unread {
+		return
+	}
+	for i := range n.Items {
+		entry := &n.Items[i]
+		tool, own := c.own[entry.Key]
+		if !own {
+			c.requireTool(entry, entry.Key)
+			tool = c.known.tools[entry.Key]
+		}
+		for _, r := range results[entry.Key] {
+			if tool == nil || tool.OutputSchema == nil || r.Value == nil {
+				continue
+			}
+			if err := c.known.output(tool).Check(r.Value); err != nil {
+				c.Errorf(entry, "this result does not fit the output_schema of %s: %v", tool.Name, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/match"
+)
+
+// Values lists the loads.
+func (Load) Values() []string {
+	return []string{string(LoadOpenPanel), string(LoadSelected), string(LoadSearch)}
+}
+
+// Values lists the statuses.
+func (Status) Values() []string {
+	return []string{string(Ready), string(NeedsSignIn), string(Unavailable)}
+}
+
+// Values lists the harder scenes.
+func (Harder) Values() []string {
+	return []string{string(RivalFocused), string(BehindTab), string(FullList), string(PanelClosed)}
+}
+
+// UnmarshalNode reads a name, or {any: [names]}.
+func (p *Pick) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	var either struct {
+		Any Names `json:"any"`
+	}
+	switch n.Shape {
+	case document.List:
+		d.Expected(n, "a tool's name or {any: [names]}")
+	case document.Object:
+		if document.Decode(d, n, &either) && len(either.Any) == 0 {
+			d.Errorf(n, "any lists no tool")
+		}
+	default:
+		document.Decode(d, n, &either.Any)
+	}
+	*p = Pick(either.Any)
+}
+
+// UnmarshalNode reads a text, or a list of alternatives.
+func (p *Phrase) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	if document.Decode(d, n, (*[]string)(p)) && (len(*p) == 0 || slices.Contains(*p, "")) {
+		d.Errorf(n, "a phrase is empty")
+	}
+}
+
+// UnmarshalNode reads a price, which needs both of its main rates.
+func (p *Price) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	type plain Price
+	if !document.Decode(d, n, (*plain)(p)) {
+		return
+	}
+	if !n.Has("input") || !n.Has("output") {
+		d.Errorf(n, "a price needs both input and output, in US dollars per million tokens")
+	}
+	refuseNegatives(d, n)
+}
+
+// refuseNegatives checks the members of n that are numbers.
+func refuseNegatives(d *document.Decoder, n *document.Node) {
+	for i, member := range n.Items {
+		if strings.HasPrefix(document.Tidy(member.Text), "-") {
+			d.Expected(&n.Items[i], "a number that is not negative")
+		}
+	}
+}
+
+// The keys that make a tool's entry in results more than a plain value.
+const (
+	errorKey = "$error"
+	casesKey = "$cases"
+)
+
+// UnmarshalNode reads, for each tool, a value, {$error: text} or {$cases: [...]}.
+func (r *Results) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	if n.Shape != document.Object {
+		d.Expected(n, "tool names with results")
+		return
+	}
+	*r = make(Results, len(n.Items))
+	for i := range n.Items {
+		(*r)[n.Items[i].Key] = decodeResult(d, &n.Items[i])
+	}
+}
+
+func decodeResult(d *document.Decoder, n *document.Node) []Result {
+	special := n.Has(errorKey) || n.Has(casesKey)
+	switch {
+	case !special && (n.Field(errorKey) != n || n.Field(casesKey) != n):
+		d.Errorf(n, "%s or %s has no value", errorKey, casesKey)
+	case !special:
+		return []Result{{Value: n.AppendJSON(nil)}}
+	case len(n.Items) > 1:
+		d.Errorf(n, "%s or %s must be the only key of a result", errorKey, casesKey)
+	case n.Has(errorKey):
+		var failure Result
+		if document.Decode(d, &n.Items[0], &failure.Error) && failure.Error == "" {
+			d.Errorf(n, "%s has no text", errorKey)
+		}
+		return []Result{failure}
+	default:
+		return decodeCases(d, &n.Items[0])
+	}
+	return nil
+}
+
+func decodeCases(d *document.Decoder, n *document.Node) (cases []Result) {
+	if document.Decode(d, n, &cases) && len(cases) == 0 {
+		d.Errorf(n, "%s lists nothing", casesKey)
+	}
+	for i, c := range cases {
+		if c.Value != nil && c.Error != "" {
+			d.Errorf(n.Item(i), "give a result or an error, not both")
+		}
+		checkArgs(d, n.Item(i).Field("args"), c.Args)
+	}
+	return cases
+}
+
+func checkArgs(d *document.Decoder, n *document.Node, args JSON) {
+	if args == nil {
+		return
+	}
+	if n.Shape != document.Object {
+		d.Expected(n, "argument names with values")
+	} else if _, err := match.Compile(args); err != nil {
+		d.Errorf(n, "args: %v", err)
+	}
+}

@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/schema"
+)
+
+// IsSetUpPanel reports whether kind is one of the platform's own panels, which share nothing.
+func IsSetUpPanel(kind string) bool {
+	return kind == "api-keys" || kind == "billing" || kind == "team-members" || kind == "access-management"
+}
+
+// known is every name that a file may refer to.
+type known struct {
+	kinds     map[string]*Kind
+	tools     map[string]*Tool // nil for core tools
+	intents   map[string]bool
+	unread    map[string]bool // kinds whose contribution could not be read, so that their tools are anyone's guess
+	toolNames func() []string
+	outputs   sync.Map // *Tool to the *schema.Schema of its output
+}
+
+// index gathers the workspace's names, and those of kinds that are not in it.
+func (w *Workspace) index(others ...*Kind) *known {
+	x := &known{
+		kinds: map[string]*Kind{}, tools: map[string]*Tool{SearchTool: nil},
+		intents: map[string]bool{}, unread: map[string]bool{},
+	}
+	x.toolNames = sync.OnceValue(func() []string { return sortedKeys(x.tools) })
+	for _, t := range w.Platform.Assistant.CoreTools {
+		x.tools[t.Name] = nil
+	}
+	for _, intent := range w.Platform.Assistant.Intents {
+		x.intents[intent.Name] = true
+	}
+	for _, k := range slices.Concat(w.Kinds, others) {
+		x.kinds[k.Name] = k
+		if k.Broken() && k.Version == "" {
+			x.unread[k.Name] = true
+		}
+		for i := range k.Contribution.Tools {
+			t := &k.Contribution.Tools[i]
+			if _, taken := x.tools[t.Name]; !taken || strings.HasPrefix(t.Name, k.Name+"_") {
+				x.tools[t.Name] = t
+			}
+		}
+		for _, intent := range k.Contribution.Intents {
+			x.intents[intent.Name] = true
+		}
+	}
+	return x
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// mayExist reports whether a tool is declared, or could be by a kind that was not read.
+func (x *known) mayExist(tool string) bool {
+	if _, declared := x.tools[tool]; declared {
+		return true
+	}
+	for i, r := range tool {
+		if r == '_' && x.unread[tool[:i]] {
+			return true
+		}
+	}
+	return false
+}
+
+// warnOfTool warns about a name that does no harm if it matches nothing.
+func (x *known) warnOfTool(f *file, n *document.Node, key, tool string) {
+	if !x.mayExist(tool) {
+		f.warn(n, fmt.Sprintf("%s names %.100q, which no kind here contributes", key, tool))
+	}
+}
+
+func (x *known) warnOfKind(f *file, n *document.Node, key, kind string) {
+	if x.kinds[kind] == nil && !IsSetUpPanel(kind) {
+		f.warn(n, fmt.Sprintf("%s names the kind %.100q, which is not in this workspace", key, kind))
+	}
+}
+
+// requireKinds checks a list of kinds in which a slip would let a check go unmade.
+func (x *known) requireKinds(f *file, n *document.Node, kinds Names) {
+	for i, name := range kinds {
+		if x.kinds[name] == nil && !f.Full() {
+			f.unknown(n.Item(i), "kind", name, sortedKeys(x.kinds))
+		}
+	}
+}
+
+func (x *known) output(t *Tool) *schema.Schema {
+	s, ok := x.outputs.Load(t)
+	if !ok {
+		s, _ = x.outputs.LoadOrStore(t, schema.New(t.OutputSchema))
+	}
+	return s.(*schema.Schema)
+}

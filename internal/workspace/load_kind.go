@@ -1,0 +1,142 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+// A pack is a Kind while it is being read.
+type pack struct {
+	*Kind
+	folder   folder
+	absent   bool // its hook contributed nothing
+	warnings []Problem
+}
+
+// readKinds reads every contribution first, since any ask may name any kind's tools.
+func (l *loader) readKinds(ctx context.Context) {
+	packs := l.findPacks()
+	inParallel(packs, l.readContribution)
+	l.runHooks(ctx, packs)
+	for _, p := range packs {
+		if !p.absent {
+			l.Kinds = append(l.Kinds, p.Kind)
+		}
+	}
+	l.known = l.index()
+	inParallel(packs, l.readAsksAndProfile)
+	for _, p := range packs {
+		l.Warnings = append(l.Warnings, p.warnings...)
+	}
+}
+
+func (l *loader) findPacks() (packs []*pack) {
+	names := slices.Collect(maps.Keys(l.Platform.Kinds))
+	for _, name := range l.list("evals").names {
+		// A link that cannot be followed is kept, so that its kind is refused and not overlooked.
+		if info, err := l.root.Stat(path.Join("evals", name)); err != nil || info.IsDir() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		packs = append(packs, &pack{Kind: &Kind{Name: name}})
+	}
+	return packs
+}
+
+func (p *pack) finish(f *file) {
+	p.Unreadable = append(p.Unreadable, byLine(f.Problems)...)
+	p.warnings = append(p.warnings, byLine(f.warnings)...)
+}
+
+func (l *loader) readContribution(p *pack) {
+	var err error
+	if p.folder, err = list(l.root, path.Join("evals", p.Name)); err != nil {
+		p.Unreadable = append(p.Unreadable, problemOf(p.folder.path, err))
+		return
+	}
+	f := p.folder.open("contribution", dataEndings)
+	_, hooked := l.Platform.Kinds[p.Name]
+	switch {
+	case hooked && f != nil:
+		p.warnings = append(p.warnings, problemIn(f.File, "is not read, since the kind has a hook"))
+	case f != nil:
+		p.decodeContribution(f)
+		p.finish(f)
+	case !hooked:
+		p.Unreadable = append(p.Unreadable, problemIn(p.folder.path, "has no contribution.yaml"))
+	}
+}
+
+// decodeContribution leaves the kind without a contribution or a Version if the file has any fault.
+func (k *Kind) decodeContribution(f *file) {
+	var c Contribution
+	if !decodeFile(f, &c) {
+		return
+	}
+	for i, t := range c.Tools {
+		checkSchemas(f, f.root.Field("tools").Item(i))
+		if t.Name == "" && t.Description == "" {
+			f.Errorf(f.root.Field("tools").Item(i), "this tool has no name and no model_description")
+		}
+	}
+	if len(f.Problems) == 0 {
+		c.GuideAt, c.SharesAt = cmp.Or(c.GuideAt, c.At), cmp.Or(c.SharesAt, c.At)
+		k.Contribution = c
+		k.stamp()
+	}
+}
+
+// checkSchemas checks only the shape of a tool's schemas. What they say is the review's business.
+func checkSchemas(f *file, tool *document.Node) {
+	for _, key := range []string{"input_schema", "output_schema"} {
+		if n := tool.Field(key); tool.Has(key) && n.Shape != document.Object {
+			f.Expected(n, "a JSON Schema, such as {type: object, properties: {}}")
+		}
+	}
+}
+
+func (k *Kind) stamp() {
+	k.Contribution.fillDefaults()
+	k.Version = k.Contribution.Version()
+}
+
+func (c *Contribution) fillDefaults() {
+	c.Status = cmp.Or(c.Status, Ready)
+	for i := range c.Tools {
+		t := &c.Tools[i]
+		t.Load, t.InputSchema = cmp.Or(t.Load, LoadOpenPanel), orEmptySchema(t.InputSchema)
+	}
+}
+
+func orEmptySchema(schema JSON) JSON {
+	if len(schema) == 0 {
+		return JSON(EmptySchema)
+	}
+	return schema
+}
+
+func (l *loader) readAsksAndProfile(p *pack) {
+	if p.absent {
+		for _, name := range p.folder.spellings("asks", askEndings) {
+			p.warnings = append(p.warnings, problemIn(name, "these asks are not run, since the kind's hook contributes nothing"))
+		}
+		return
+	}
+	if f := p.folder.open("asks", askEndings); f != nil {
+		l.known.decodeAsks(f, p.Kind)
+		p.finish(f)
+	}
+	for _, name := range p.folder.spellings("profile", []string{".md"}) {
+		var err error
+		if p.Profile, err = readText(l.root, name); err != nil {
+			p.Unreadable = append(p.Unreadable, problemOf(name, err))
+		}
+	}
+}

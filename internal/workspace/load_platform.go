@@ -1,0 +1,150 @@
+package workspace
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+func (l *loader) readPlatform(f *file) {
+	p := &l.Platform
+	if !decodeFile(f, p) {
+		return
+	}
+	for _, name := range sortedKeys(p.Models) {
+		checkModel(f, f.root.Field("models").Member(name), p.Models[name])
+	}
+	for i, entry := range f.root.Field("review_list").Items {
+		if effect, listed := p.ReviewList[entry.Key]; listed && effect != Read && effect != Propose {
+			f.Expected(&f.root.Field("review_list").Items[i], "read or propose")
+		}
+	}
+	for _, name := range sortedKeys(p.Kinds) {
+		checkKindSource(f, f.root.Field("kinds").Member(name), p.Kinds[name])
+	}
+	if p.Server != nil {
+		checkServer(f, f.root.Field("server"), p.Server)
+	}
+	n, a := f.root.Field("assistant"), &p.Assistant
+	p.checkModelName(f, n, a.Model)
+	checkNow(f, n, a.Now)
+	f.inline(l.root, n, "posture", &a.Posture, &a.PostureFile)
+	a.completeCoreTools(f, n.Field("core_tools"))
+	intents := map[string]bool{}
+	for i, intent := range a.Intents {
+		checkName(f, n.Field("intents").Item(i), "intent", intent.Name, intents)
+	}
+}
+
+func (p *Platform) checkModelName(f *file, parent *document.Node, name string) {
+	if _, declared := p.Models[name]; !declared && name != "" && name != Builtin {
+		f.unknown(parent.Field("model"), "model", name, append(sortedKeys(p.Models), Builtin))
+	}
+}
+
+// checkName checks that a thing has a name and that it is not among those seen, which it joins.
+func checkName(f *file, n *document.Node, sort, name string, seen map[string]bool) {
+	if name == "" {
+		f.Errorf(n, "this %s has no name", sort)
+	} else if seen[name] {
+		f.Errorf(n, "duplicate %s %.100q", sort, name)
+	}
+	seen[name] = true
+}
+
+func (a *Assistant) completeCoreTools(f *file, list *document.Node) {
+	seen, marked := map[string]bool{}, false
+	for i := range a.CoreTools {
+		t, n := &a.CoreTools[i], list.Item(i)
+		checkName(f, n, "core tool", t.Name, seen)
+		checkSchemas(f, n)
+		if t.Name == SearchTool {
+			f.Errorf(n, "%s is always added after the core tools; leave it out", SearchTool)
+		}
+		if t.Returns != "" && t.Returns != ReturnsProfile {
+			f.Expected(n.Field("returns"), ReturnsProfile)
+		}
+		t.InputSchema, marked = orEmptySchema(t.InputSchema), marked || t.Returns != ""
+	}
+	i := slices.IndexFunc(a.CoreTools, func(t CoreTool) bool { return strings.Contains(strings.ToLower(t.Name), ReturnsProfile) })
+	if !marked && i >= 0 {
+		a.CoreTools[i].Returns = ReturnsProfile
+	}
+}
+
+func checkModel(f *file, n *document.Node, m Model) {
+	switch {
+	case n.Key == Builtin:
+		f.Errorf(n, "the name %s is taken by the built-in model", Builtin)
+	case len(m.Command) > 0 && m.BaseURL != "":
+		f.Errorf(n, "give a base_url or a command, not both")
+	case len(m.Command) == 0 && m.Model == "" && !m.Deployed:
+		f.Errorf(n, `%.100s needs "model": the name that its provider knows it by`, n.Key)
+	}
+	if m.API != "" && m.API != "chat" && m.API != "responses" {
+		f.Expected(n.Field("api"), "chat or responses")
+	}
+	if n.Has("limits") {
+		refuseNegatives(f.Decoder, n.Field("limits"))
+	}
+	checkURL(f, n.Field("base_url"), m.BaseURL)
+	checkVariables(f, n.Field("api_key_env"), m.APIKeyEnv)
+	checkVariables(f, n.Field("env"), m.Env...)
+	for _, header := range sortedKeys(m.HeadersEnv) {
+		checkVariables(f, n.Field("headers_env").Member(header), m.HeadersEnv[header])
+	}
+}
+
+// checkURL does not repeat the address, which may hold a key.
+func checkURL(f *file, n *document.Node, address string) {
+	u, err := url.Parse(address)
+	if address != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		f.Errorf(n, "%s: expected an address that starts with http:// or https://", n.Key)
+	}
+}
+
+// checkVariables does not repeat a bad name, which is often the key itself.
+func checkVariables(f *file, n *document.Node, names ...string) {
+	foreign := func(r rune) bool { return r != '_' && (r > 'z' || partsWords(r)) }
+	if slices.ContainsFunc(names, func(name string) bool { return strings.ContainsFunc(name, foreign) }) {
+		f.Errorf(n, "%s: expected the name of an environment variable, such as OPENAI_API_KEY, with no $ and not its value", n.Key)
+	}
+}
+
+func checkKindSource(f *file, n *document.Node, s KindSource) {
+	if err := checkKindName(n.Key); err != nil {
+		f.Errorf(n, "%v", err)
+	}
+	if len(s.Hook) == 0 || s.Hook[0] == "" {
+		f.Errorf(n, "%.100s needs a hook: a command, as in [node, dump.js]", n.Key)
+	}
+	if s.TimeoutSeconds < 0 {
+		f.Expected(n.Field("timeout_seconds"), "a number that is not negative")
+	}
+	checkVariables(f, n.Field("env"), s.Env...)
+}
+
+func checkServer(f *file, n *document.Node, s *Server) {
+	if (s.URL == "") == (len(s.Command) == 0) {
+		f.Errorf(n, "a server needs a url or a command, and not both")
+	}
+	checkURL(f, n.Field("url"), s.URL)
+	checkVariables(f, n.Field("token_env"), s.TokenEnv)
+	checkVariables(f, n.Field("env"), s.Env...)
+}
+
+// checkPlatformNames warns of entries for tools and kinds that are not here.
+func (l *loader) checkPlatformNames(f *file) {
+	if list := f.root.Field("review_list"); list != f.root {
+		for i := range list.Items {
+			l.known.warnOfTool(f, &list.Items[i], "review_list", list.Items[i].Key)
+		}
+	}
+	if list := f.root.Field("secret_fields"); list != f.root {
+		for i := range list.Items {
+			l.known.warnOfKind(f, &list.Items[i], "secret_fields", list.Items[i].Key)
+		}
+	}
+}

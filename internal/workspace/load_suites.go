@@ -1,0 +1,184 @@
+package workspace
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+func (l *loader) readSuites() {
+	suites := l.list("suites")
+	if f := suites.open("release", dataEndings); f != nil {
+		if decodeSettings(f, &l.Release) {
+			l.checkRelease(f)
+		}
+		l.finish(f)
+	}
+	l.Nightly.MaxSamples = l.Release.MaxSamples
+	if f := suites.open("nightly", dataEndings); f != nil {
+		if decodeSettings(f, &l.Nightly) {
+			checkCounts(f, map[string]float64{
+				"max_samples": float64(l.Nightly.MaxSamples), "max_cost": l.Nightly.MaxCost, "max_calls": float64(l.Nightly.MaxCalls),
+			})
+		}
+		l.finish(f)
+	}
+	l.warnOfStrays(suites)
+	l.readBaselines()
+}
+
+// decodeSettings reads a file in which every key is optional, so that it may be empty.
+func decodeSettings[T any](f *file, settings *T) bool {
+	return f.root != nil && f.root.Shape != document.Null && decodeFile(f, settings)
+}
+
+// warnOfStrays points out a misspelt name, which would otherwise turn checks off in silence.
+func (l *loader) warnOfStrays(suites folder) {
+	valid := []string{"release.yaml", "nightly.yaml", "baselines"}
+	for _, name := range suites.names {
+		stem, data := cutEnding(strings.ToLower(name), dataEndings)
+		if data && stem != "release" && stem != "nightly" || strings.HasPrefix(stem, "baseline") && name != "baselines" {
+			message := fmt.Sprintf("is not read; closest is %q", Nearest(name, valid))
+			l.Warnings = append(l.Warnings, problemIn(path.Join(suites.path, name), message))
+		}
+	}
+}
+
+// checkCounts refuses a 0 too: a cap of 0 could mean none, or that nothing may be spent.
+func checkCounts(f *file, counts map[string]float64) {
+	for _, key := range sortedKeys(counts) {
+		if f.root.Has(key) && counts[key] <= 0 {
+			f.Expected(f.root.Field(key), "a number above 0")
+		}
+	}
+}
+
+func (l *loader) checkRelease(f *file) {
+	r, n := &l.Release, f.root
+	checkCounts(f, map[string]float64{
+		"min_samples": float64(r.MinSamples), "max_samples": float64(r.MaxSamples),
+		"max_cost": r.MaxCost, "max_calls": float64(r.MaxCalls),
+	})
+	switch {
+	case !n.Has("min_samples"):
+		r.MinSamples = min(r.MinSamples, r.MaxSamples)
+	case !n.Has("max_samples"):
+		r.MaxSamples = max(r.MinSamples, r.MaxSamples)
+	case r.MinSamples > r.MaxSamples:
+		f.Errorf(n.Field("min_samples"), "min_samples (%d) is above max_samples (%d)", r.MinSamples, r.MaxSamples)
+	}
+	if n.Has("margins") {
+		refuseNegatives(f.Decoder, n.Field("margins"))
+	}
+	if r.Margins.Choice >= 1 {
+		f.Expected(n.Field("margins").Field("choice"), "a share below 1, such as 0.05 for five points")
+	}
+	for i, w := range r.Waive {
+		l.checkWaiver(f, n.Field("waive").Item(i), w)
+	}
+	if l.known != nil {
+		l.known.requireKinds(f, n.Field("require_baseline"), r.RequireBaseline)
+	}
+}
+
+func (l *loader) checkWaiver(f *file, n *document.Node, w Waiver) {
+	name, id, _ := strings.Cut(w.Ask, "/")
+	if id == "" || w.TakenBy == "" || w.Reason == "" {
+		f.Errorf(n, "a waiver needs ask (as KIND/ID), taken_by and reason")
+		return
+	}
+	if l.known == nil {
+		return
+	}
+	l.known.warnOfTool(f, n, "waive", w.TakenBy)
+	if k := l.Kind(name); k == nil || !k.Broken() && !slices.ContainsFunc(k.Asks, func(a *Ask) bool { return a.ID == id }) {
+		f.warn(n, fmt.Sprintf("waive names the ask %.100q, which is not in this workspace", w.Ask))
+	}
+}
+
+func (l *loader) readBaselines() {
+	dir := l.list("suites/baselines")
+	seen := map[string]bool{}
+	for _, name := range dir.names {
+		stem, data := cutEnding(name, dataEndings)
+		if !data || seen[strings.ToLower(stem)] {
+			continue
+		}
+		seen[strings.ToLower(stem)] = true
+		f := dir.open(stem, dataEndings)
+		if b := l.decodeBaseline(f); b != nil {
+			b.Name = stem
+			l.Baselines = append(l.Baselines, b)
+		}
+		l.finish(f)
+	}
+	slices.SortFunc(l.Baselines, func(a, b *Baseline) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (l *loader) decodeBaseline(f *file) *Baseline {
+	if !f.filled() {
+		return nil
+	}
+	// The sets are decoded case by case further down, so that one bad case hides no other.
+	head, sets := *f.root, f.root.Field("sets")
+	head.Items = slices.Clone(head.Items)
+	if f.root.Has("sets") && sets.Shape == document.Object {
+		head.Field("sets").Items = nil
+	}
+	b := &Baseline{}
+	if !document.Decode(f.Decoder, &head, b) {
+		return nil
+	}
+	if len(b.Kinds) == 0 {
+		f.Errorf(f.root, "a baseline needs kinds: those whose gate it belongs to")
+	}
+	if l.known != nil {
+		l.known.requireKinds(f, f.root.Field("kinds"), b.Kinds)
+		l.Platform.checkModelName(f, f.root, b.Model)
+	}
+	f.inline(l.root, f.root, "prompt", &b.Prompt, &b.PromptFile, path.Dir(f.File))
+	c := askChecker{file: f, known: l.known, own: map[string]*Tool{}}
+	counted := c.completeBaselineTools(b)
+	c.checkResults(f.root.Field("results"), b.Results)
+	if b.Sets == nil || len(sets.Items) == 0 {
+		f.Errorf(sets, "a baseline needs sets: its own cases, by name")
+		return nil
+	}
+	for i := range sets.Items {
+		b.Sets[sets.Items[i].Key] = c.decodeList(&sets.Items[i], func(n *document.Node, a *Ask) { c.checkWinnable(n, a, counted) })
+	}
+	return b
+}
+
+// completeBaselineTools returns the names of Thinky's tools that they count as.
+func (c *askChecker) completeBaselineTools(b *Baseline) map[string]bool {
+	seen, counted := map[string]bool{}, map[string]bool{}
+	for i := range b.Tools {
+		t, n := &b.Tools[i], c.root.Field("tools").Item(i)
+		checkName(c.file, n, "tool", t.Name, seen)
+		checkSchemas(c.file, n)
+		t.InputSchema = orEmptySchema(t.InputSchema)
+		if len(t.CountsAs) == 0 {
+			c.own[t.Name] = nil // it has no other name for results to use
+		}
+		for j, name := range t.CountsAs {
+			if counted[name] = true; c.known != nil {
+				c.requireTool(n.Field("counts_as").Item(j), name)
+			}
+		}
+	}
+	return counted
+}
+
+// checkWinnable refuses a case that the baseline could never pass, which would flatter Thinky.
+func (c *askChecker) checkWinnable(n *document.Node, a *Ask, counted map[string]bool) {
+	for i, pick := range a.MustPick {
+		misspelt := c.known != nil && !c.known.mayExist(pick[0]) // already reported
+		if !misspelt && !slices.ContainsFunc(pick, func(tool string) bool { return counted[tool] }) {
+			c.Errorf(n.Field("must_pick").Item(i), "none of the baseline's tools counts as %.100q, so it could never pass this case; add counts_as to one", pick[0])
+		}
+	}
+}
