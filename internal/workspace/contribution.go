@@ -24,7 +24,7 @@ type Tool struct {
 	InputSchema  JSON     `json:"input_schema,omitempty"` // EmptySchema once loaded, if unset
 	OutputSchema JSON     `json:"output_schema,omitempty"`
 	Effect       Effect   `json:"effect,omitempty"` // as declared, valid or not: the review judges it
-	Load         Load     `json:"load,omitempty"`   // LoadOpenPanel once loaded, if unset
+	Load         Loading  `json:"load,omitempty"`   // LoadOpenPanel once loaded, if unset
 }
 
 // EmptySchema is the input schema of a tool that takes no arguments.
@@ -51,14 +51,14 @@ const (
 	Propose Effect = "propose"
 )
 
-// A Load says when a turn binds a tool.
-type Load string
+// A Loading says when a turn binds a tool.
+type Loading string
 
 // The three loads.
 const (
-	LoadOpenPanel Load = "open-panel"
-	LoadSelected  Load = "selected"
-	LoadSearch    Load = "search"
+	LoadOpenPanel Loading = "open-panel"
+	LoadSelected  Loading = "selected"
+	LoadSearch    Loading = "search"
 )
 
 // A Status says whether a kind can run its tools now.

@@ -9,7 +9,7 @@ import (
 )
 
 // Values lists the loads.
-func (Load) Values() []string {
+func (Loading) Values() []string {
 	return []string{string(LoadOpenPanel), string(LoadSelected), string(LoadSearch)}
 }
 
