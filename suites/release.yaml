@@ -1,0 +1,22 @@
+# The settings of `thinkyeval gate`. Every key is optional, and the numbers are the defaults.
+# Changing one sends every kind through the gate again.
+
+# An ask is sampled until its passes or its failures lead by two, within these bounds.
+min_samples: 2
+max_samples: 10
+
+# A loss to a baseline this large must be ruled out; a proven smaller one fails too.
+margins:
+  choice: 0.05 # 5 points of tool choice, in each set
+  ttfw: 0.15 # 15% of the baseline's time to first word
+  cost: 0.10 # 10% of its cost per turn
+
+# These kinds fail if their baseline goes missing. database replaces no assistant.
+require_baseline: [warmquery, interface]
+
+# A spend cap in US dollars. It needs a model with a price, which builtin is not.
+# max_cost: 5.00
+
+# Confusions that you accept. Each is printed in every report.
+# waive:
+#   - {ask: interface/source-only, taken_by: warmquery_read_query, reason: The chart's source is that query.}
