@@ -2,7 +2,16 @@
 // review does. It is offline, and gives the same answer every time.
 package review
 
-import "github.com/thinkyeval/thinkyeval/internal/workspace"
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
 
 // A Review is the answer for one kind.
 type Review struct {
@@ -20,4 +29,119 @@ type Finding struct {
 	Reason string `json:"reason"`
 	Fix    string `json:"fix,omitempty"`
 	workspace.Position
+}
+
+// The rules by which the review refuses a kind.
+const (
+	WrongKind       = "wrong-kind"
+	BadName         = "bad-name"
+	DuplicateName   = "duplicate-name"
+	ForeignTool     = "foreign-tool"
+	ThinDescription = "thin-description"
+	NotReviewed     = "not-reviewed"
+	WrongEffect     = "wrong-effect"
+	BadGuide        = "bad-guide"
+	SecretShared    = "secret-shared"
+	HookFailed      = "hook-failed"
+	Unreadable      = "unreadable"
+	Drift           = "drift"
+	DuplicateIntent = "duplicate-intent"
+)
+
+// The rules by which it only warns.
+const (
+	VagueProperty  = "vague-property"
+	NoMustPick     = "no-must-pick"
+	NoMustNotPick  = "no-must-not-pick"
+	TooManyTools   = "too-many-tools"
+	BadSchema      = "bad-schema"
+	ProviderSchema = "provider-schema"
+	DroppedContext = "dropped-context"
+)
+
+// All reviews every kind, in the order of ws.Kinds.
+func All(ws *workspace.Workspace) []Review {
+	shared := newRegistry(ws)
+	reviews := make([]Review, len(ws.Kinds))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, kind := range ws.Kinds {
+		group.Go(func() error {
+			reviews[i] = shared.review(kind)
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing above fails
+	return reviews
+}
+
+// A reviewer gathers the findings on one kind.
+type reviewer struct {
+	*registry
+	kind               *workspace.Kind
+	seen               map[string]bool // the names of the tools checked so far
+	refusals, warnings []Finding
+}
+
+func (g *registry) review(kind *workspace.Kind) Review {
+	r := &reviewer{registry: g, kind: kind, seen: map[string]bool{}, refusals: []Finding{}, warnings: []Finding{}}
+	r.checkLoading()
+	if !kind.Broken() || kind.Version != "" {
+		r.checkContribution()
+	}
+	r.checkDrift()
+	return Review{Kind: kind.Name, Version: kind.Version, Accepted: len(r.refusals) == 0, Refusals: r.refusals, Warnings: r.warnings}
+}
+
+func (r *reviewer) checkContribution() {
+	r.checkKind()
+	r.checkGuide()
+	r.checkShares()
+	r.checkIntents()
+	for i := range r.kind.Contribution.Tools {
+		tool := &r.kind.Contribution.Tools[i]
+		r.checkName(tool)
+		r.checkUnique(tool)
+		r.checkDescription(tool)
+		r.checkEffect(tool)
+		r.checkSchemas(tool)
+	}
+	r.checkLoad()
+	r.checkContexts()
+	if !r.kind.Broken() {
+		r.checkAsks()
+	}
+}
+
+// A subject is what a Finding is about: a place, and the tool that is declared there, if any.
+type subject struct {
+	tool string
+	at   workspace.Position
+}
+
+func about(tool *workspace.Tool) subject { return subject{tool.Name, tool.At} }
+
+// place is a subject that is no tool. Without a position of its own, it has the contribution's.
+func (r *reviewer) place(at workspace.Position) subject {
+	return subject{at: cmp.Or(at, r.kind.Contribution.At)}
+}
+
+func (r *reviewer) refuse(rule string, s subject, reason, fix string) {
+	r.refusals = append(r.refusals, Finding{rule, s.tool, reason, fix, s.at})
+}
+
+func (r *reviewer) warn(rule string, s subject, reason, fix string) {
+	r.warnings = append(r.warnings, Finding{rule, s.tool, reason, fix, s.at})
+}
+
+// list joins items as a sentence would, and names no more than a reader wants.
+func list(items []string, conjunction string) string {
+	const most = 5
+	if len(items) > most {
+		items = append(items[:most-1:most-1], fmt.Sprintf("%d more", len(items)-most+1))
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " " + conjunction + " " + items[len(items)-1]
 }

@@ -1,0 +1,61 @@
+package review
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// CheckContext says why a turn must drop what a panel of kind shows, or returns
+// nil. The kind's own secret fields count as well as secrets. The error names
+// an identifier, and never quotes a value.
+func CheckContext(kind *workspace.Kind, secrets []string, c workspace.Context) error {
+	if len(c) > workspace.MaxIdentifiers {
+		return fmt.Errorf("it has %d identifiers, over the limit of %d", len(c), workspace.MaxIdentifiers)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		if isSecret(kind, secrets, name) {
+			return fmt.Errorf("%q is a secret field", name)
+		}
+		if !slices.Contains(kind.Contribution.Shares, name) {
+			return fmt.Errorf("%q is not named in shares", name)
+		}
+		if err := checkIdentifier(c[name]); err != nil {
+			return fmt.Errorf("%q %w", name, err)
+		}
+	}
+	return nil
+}
+
+func checkIdentifier(value workspace.JSON) error {
+	value = bytes.TrimSpace(value)
+	text := string(value)
+	switch {
+	case !json.Valid(value) || text == "null":
+		return errors.New("has no value")
+	case value[0] == '{' || value[0] == '[':
+		return errors.New("holds a record or a list, not an identifier")
+	case value[0] == '"':
+		_ = json.Unmarshal(value, &text) // it is valid, and a string
+	}
+	if strings.ContainsAny(text, "\n\r\v\f\u0085\u2028\u2029") {
+		return errors.New("is more than one line")
+	}
+	if n := utf8.RuneCountInString(text); n > workspace.MaxIdentifierLen {
+		return fmt.Errorf("is %d characters long, over the limit of %d", n, workspace.MaxIdentifierLen)
+	}
+	return nil
+}
+
+func isSecret(kind *workspace.Kind, secrets []string, name string) bool {
+	name = fold(name)
+	same := func(secret string) bool { return fold(secret) == name }
+	return slices.ContainsFunc(secrets, same) || slices.ContainsFunc(kind.Contribution.SecretFields, same)
+}
