@@ -7,7 +7,7 @@ import (
 )
 
 func (r *reviewer) checkLoad() {
-	loads := map[workspace.Load]int{}
+	loads := map[workspace.Loading]int{}
 	for _, tool := range r.kind.Contribution.Tools {
 		loads[tool.Load]++
 	}
