@@ -49,7 +49,7 @@ sets:
     - {id: spaghetti, ask: "That graph is spaghetti. Keep the three hottest pumps.", must_pick: interface_draft_query}
     - id: same-again
       ask: Same again for line 3.
-      history: [{user: Put line 2's flow on here., assistant: I drafted a Flow chart for line 2.}]
+      history: [{user: "Put line 2's flow on here.", assistant: "I drafted a Flow chart for line 2."}]
       must_pick: interface_draft_query
     - {id: looks-good, ask: "Looks great, thanks.", must_not_pick: "*"}
     - {id: dark-mode, ask: "Make the background darker.", must_not_pick: interface_draft_query}

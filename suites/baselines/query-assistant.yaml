@@ -102,23 +102,23 @@ sets:
     - {id: typos, ask: "mkae it 48 hrs insted of 24", must_pick: warmquery_draft_query}
     - id: ninety
       ask: Make it ninety instead.
-      history: [{user: Keep pumps above 85., assistant: I drafted it with TempC > 85.}]
+      history: [{user: "Keep pumps above 85.", assistant: "I drafted it with TempC > 85."}]
       must_pick: warmquery_draft_query
     - id: undo
       ask: No, put it back the way it was.
-      history: [{user: Restrict it to line 2., assistant: I drafted it with Line == 2.}]
+      history: [{user: "Restrict it to line 2.", assistant: "I drafted it with Line == 2."}]
       must_pick: warmquery_draft_query
     - id: yes-please
       ask: Yes please.
-      history: [{user: Why is it slow?, assistant: It scans a whole day. Shall I draft one that scans an hour?}]
+      history: [{user: "Why is it slow?", assistant: "It scans a whole day. Shall I draft one that scans an hour?"}]
       must_pick: warmquery_draft_query
     - id: same-again
       ask: Add the same filter for pressure, above 6 bar.
-      history: [{user: Keep vibration above 7., assistant: I drafted it with VibrationMms > 7.}]
+      history: [{user: "Keep vibration above 7.", assistant: "I drafted it with VibrationMms > 7."}]
       must_pick: warmquery_draft_query
     - id: will-save
       ask: Looks right, I'll take it from here.
-      history: [{user: Restrict it to line 2., assistant: I drafted it with Line == 2.}]
+      history: [{user: "Restrict it to line 2.", assistant: "I drafted it with Line == 2."}]
       must_not_pick: warmquery_draft_query
     - {id: hands-off, ask: "Hands off for now, just explain the logic.", must_pick: warmquery_read_query, must_not_pick: warmquery_draft_query}
     - {id: did-it-work, ask: "How many rows came back after my edit?", must_pick: warmquery_summarize_results, must_not_pick: warmquery_draft_query}
