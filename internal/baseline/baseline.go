@@ -66,7 +66,7 @@ type Comparison struct {
 
 	Cases   int      `json:"cases"`
 	Samples int      `json:"samples"`        // on each side
-	Lost    []string `json:"lost,omitempty"` // ids of the cases that the baseline wins
+	Lost    []string `json:"lost,omitempty"` // ids of the cases that the baseline wins; for time and cost, only without a pass
 }
 
 // A Judgement is the state of one baseline's comparison.

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,7 +24,8 @@ func weighChoice(cases []*tally, proof int, rules Rules) finding {
 	f.BaselineValue, f.ThinkyValue = new(e.base), new(e.thinky)
 	f.Difference, f.Low, f.High = new(e.thinky-e.base), new(-b.most), new(-b.least)
 
-	won := filter(cases, func(t *tally) bool { return t.baselinePassed > t.thinkyPassed })
+	won := filter(cases, func(t *tally) bool { return t.deficit() > 0 })
+	slices.SortStableFunc(won, func(a, b *tally) int { return cmp.Compare(b.deficit(), a.deficit()) })
 	proven := filter(won, func(t *tally) bool { return t.evidenceOfLoss() >= proof })
 	critical := filter(cases, func(t *tally) bool { return t.Critical && t.thinkyPassed < t.rounds })
 	suspects := filter(won, func(t *tally) bool { return t.suspect(proof, rules) })
@@ -46,7 +48,7 @@ func weighChoice(cases []*tally, proof int, rules Rules) finding {
 			leastSamples, e.samples, roundsFor(leastSamples, len(cases)), count(roundsFor(leastSamples, rules.MaxSamples), "case"))
 	case verdict == scoring.Undecided:
 		f.open, f.single = true, suspects
-		f.undecided("a loss of %.3g points is not ruled out; %s", 100*b.margin, b.advice(e, "margins.choice"))
+		f.undecided("a loss of %.1f points is not ruled out; %s", 100*b.margin, b.advice(e, "margins.choice"))
 	case len(suspects) > 0:
 		f.single = suspects
 		f.undecided("the baseline may reliably win %s; up to %s of each would decide it (max_samples)",
@@ -68,6 +70,11 @@ func choiceBounds(e estimate, cases int, margin float64) bounds {
 		most:   min((loss+zPass*se)*(1-unknown)+unknown, 1),
 		margin: margin,
 	}
+}
+
+// deficit is the share of a case's samples by which the baseline leads.
+func (t *tally) deficit() float64 {
+	return float64(t.baselinePassed-t.thinkyPassed) / float64(max(t.rounds, 1))
 }
 
 // evidenceOfLoss is a sequential test of one case: a point for each round that

@@ -1,7 +1,13 @@
 package baseline_test
 
 import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/model"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -41,4 +47,66 @@ func rounds(cases []baseline.Case) int {
 		n += len(c.Rounds)
 	}
 	return n
+}
+
+func endAttempt(cases []baseline.Case) {
+	for _, c := range cases {
+		for _, r := range c.Rounds {
+			r.Thinky.Earlier, r.Baseline.Earlier = true, true
+		}
+	}
+}
+
+// sets makes sets named a, b and so on, whose cases are numbered through: c0, c1...
+func sets(sizes ...int) []baseline.Case {
+	var cases []baseline.Case
+	for s, size := range sizes {
+		for range size {
+			cases = append(cases, baseline.Case{Set: string(rune('a' + s)), ID: fmt.Sprint("c", len(cases))})
+		}
+	}
+	return cases
+}
+
+// An edit changes round n of case i.
+type edit func(i, n int, thinky, base *scoring.Outcome)
+
+// certain gives rounds that both sides pass in 200 ms, for 1,000 tokens and a cent, but for the edits.
+func certain(edits ...edit) source {
+	outcome := func() *scoring.Outcome {
+		return &scoring.Outcome{Passed: true, TTFWMs: new(200.0), CostUSD: new(0.01), Usage: &model.Usage{Input: 900, Output: 100}}
+	}
+	return func(i, n int) baseline.Round {
+		r := baseline.Round{Thinky: outcome(), Baseline: outcome()}
+		for _, e := range edits {
+			e(i, n, r.Thinky, r.Baseline)
+		}
+		return r
+	}
+}
+
+func timeOf(j baseline.Judgement) baseline.Comparison { return j.Comparisons[len(j.Comparisons)-2] }
+func costOf(j baseline.Judgement) baseline.Comparison { return j.Comparisons[len(j.Comparisons)-1] }
+
+func expect(t *testing.T, c baseline.Comparison, verdict scoring.Verdict, reason string) {
+	t.Helper()
+	if c.Verdict != verdict || !strings.Contains(c.Reason, reason) {
+		t.Errorf("%s is %s (%s), want %s (%s)", c.Metric, c.Verdict, c.Reason, verdict, reason)
+	}
+}
+
+func expectRounds(t *testing.T, cases []baseline.Case, want int) {
+	t.Helper()
+	if got := rounds(cases); got != want {
+		t.Errorf("took %d rounds, want %d", got, want)
+	}
+}
+
+func expectNear(t *testing.T, name string, got *float64, want float64) {
+	t.Helper()
+	if got == nil {
+		t.Errorf("%s is unknown, want %v", name, want)
+	} else if math.Abs(*got-want) > 1e-4 {
+		t.Errorf("%s = %v, want %v", name, *got, want)
+	}
 }

@@ -23,13 +23,16 @@ type world struct {
 	size         int // of each set
 	cases        []baseline.Case
 	thinky, base []truth
-	cold         []bool // the case's next round fills the cache
+	rules        baseline.Rules
+	coldShare    float64 // of the cases, in each attempt
+	stallShare   float64 // of the turns
+	cold         []bool  // the case's next round fills the cache
 }
 
 // newWorld makes Thinky identical to the baseline. Which cases are hard, slow
 // or dear differs from world to world.
 func newWorld(seed uint64, size int) *world {
-	w := &world{rng: rand.New(rand.NewPCG(seed, uint64(size))), size: size}
+	w := &world{rng: rand.New(rand.NewPCG(seed, uint64(size))), size: size, rules: defaults(), coldShare: 0.2}
 	for i := range 3 * size {
 		t := truth{passes: 0.99, ms: 800 * w.noise(0.4), usd: 0.004 * w.noise(0.4)}
 		switch u := w.rng.Float64(); {
@@ -41,26 +44,28 @@ func newWorld(seed uint64, size int) *world {
 		w.cases = append(w.cases, baseline.Case{Set: fmt.Sprint("set", i/size), ID: fmt.Sprint("c", i)})
 		w.thinky, w.base = append(w.thinky, t), append(w.base, t)
 	}
-	w.newAttempt()
 	return w
 }
 
 func (w *world) noise(sigma float64) float64 { return math.Exp(sigma * w.rng.NormFloat64()) }
 
-func (w *world) newAttempt() {
+// attempt runs the gate once more.
+func (w *world) attempt() scoring.Verdict {
 	w.cold = make([]bool, len(w.cases))
-	for i, c := range w.cases {
-		w.cold[i] = w.rng.Float64() < 0.2
-		for _, r := range c.Rounds {
-			r.Thinky.Earlier, r.Baseline.Earlier = true, true
-		}
+	for i := range w.cases {
+		w.cold[i] = w.rng.Float64() < w.coldShare
 	}
+	endAttempt(w.cases)
+	return overall(drive(w.cases, w.rules, w.round))
 }
 
 func (w *world) sample(t truth, cold bool) *scoring.Outcome {
 	ms, usd := t.ms*w.noise(0.3), t.usd*w.noise(0.15)
 	if cold {
 		ms, usd = 2*ms, 3*usd
+	}
+	if w.rng.Float64() < w.stallShare {
+		ms += 100 * w.noise(1)
 	}
 	return &scoring.Outcome{Passed: w.rng.Float64() < t.passes, TTFWMs: &ms, CostUSD: &usd, Cold: cold}
 }
@@ -87,10 +92,14 @@ var (
 	dearer       = scenario{"20% dearer", scale(1, 1, 1.2), 1}
 	slowFew      = scenario{"four times as slow on one case in ten", scale(10, 4, 1), 1}
 	thinRerun    = scenario{"10 points worse, spread, in five attempts", spread(0.10), 5}
+	loopback     = scenario{"certain, at 1.5 ms against 0.5, one turn in ten stalled", onLoopback, 1}
 
 	scenarios = []scenario{
 		identical, concentrated, thin, oneLost, slower, dearer, slowFew, thinRerun,
 		{"identical, in two attempts", identical.change, 2},
+		{"identical, `max_samples: 30`", func(w *world) { w.rules.MaxSamples = 30 }, 1},
+		{"identical, every first round cold", func(w *world) { w.coldShare = 1 }, 1},
+		loopback,
 		{"5 points worse, spread (the margin)", spread(0.05), 1},
 		{"5 points worse, spread, in five attempts", spread(0.05), 5},
 	}
@@ -126,6 +135,13 @@ func loseOne(w *world) {
 	w.thinky[w.rng.IntN(w.size)].passes = 0
 }
 
+func onLoopback(w *world) {
+	w.stallShare = 0.1
+	for i := range w.cases {
+		w.thinky[i], w.base[i] = truth{passes: 1, ms: 1.5}, truth{passes: 1, ms: 0.5}
+	}
+}
+
 func scale(every int, ms, usd float64) func(*world) {
 	return func(w *world) {
 		for i := 0; i < len(w.cases); i += every {
@@ -143,10 +159,9 @@ func (s scenario) simulate(size, gates int) rates {
 	for seed := range gates {
 		w := newWorld(uint64(seed), size)
 		s.change(w)
-		verdict := overall(drive(w.cases, defaults(), w.round))
-		for attempt := 1; attempt < s.attempts && verdict != scoring.Pass; attempt++ {
-			w.newAttempt()
-			verdict = overall(drive(w.cases, defaults(), w.round))
+		verdict := scoring.Undecided
+		for attempt := 0; attempt < s.attempts && verdict != scoring.Pass; attempt++ {
+			verdict = w.attempt()
 		}
 		switch verdict {
 		case scoring.Pass:
@@ -170,6 +185,9 @@ func TestErrorRates(t *testing.T) {
 		if got := s.simulate(50, 150); got.passed > 0.03 {
 			t.Errorf("%s: %+v, want at most 3%% passed", s.name, got)
 		}
+	}
+	if got := loopback.simulate(10, 200); got.passed < 0.99 {
+		t.Errorf("%s: %+v, want 99%% passed", loopback.name, got)
 	}
 	if got := oneLost.simulate(50, 50); got.failed != 1 {
 		t.Errorf("%s: %+v, want all failed", oneLost.name, got)
@@ -195,7 +213,7 @@ func BenchmarkJudge(b *testing.B) {
 	for _, size := range []int{50, 500, 5000} {
 		w := newWorld(1, size)
 		loseOne(w)
-		drive(w.cases, defaults(), w.round)
+		w.attempt()
 		b.Run(fmt.Sprint(3*size, " cases"), func(b *testing.B) {
 			for b.Loop() {
 				baseline.Judge(w.cases, defaults())
