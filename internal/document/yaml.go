@@ -187,7 +187,7 @@ func scalarShape(source *yaml.Node) Shape {
 		return Null
 	case tag == "!!bool" && (strings.EqualFold(source.Value, "true") || strings.EqualFold(source.Value, "false")):
 		return Bool
-	case (tag == "!!int" || tag == "!!float") && jsonNumber(source.Value) != "":
+	case (source.Style == 0 || tag == "!!int" || tag == "!!float") && jsonNumber(source.Value) != "":
 		return Number
 	}
 	return String

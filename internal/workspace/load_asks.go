@@ -32,6 +32,7 @@ func (x *known) decodeAsks(f *file, k *Kind) {
 		Asks    document.Node `json:"asks"`
 		Results Results       `json:"results"`
 	}
+	content.Asks.Line = f.root.Line
 	if f.root.Shape == document.List {
 		content.Asks = *f.root
 	} else if !document.Decode(f.Decoder, f.root, &content) && content.Asks.Shape == document.Null {
