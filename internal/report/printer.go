@@ -3,11 +3,9 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
-	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/terminal"
 )
@@ -72,7 +70,7 @@ func (p printer) section(s view.Section) error {
 		p.line("")
 	}
 	for _, code := range s.Code {
-		p.code(4, code)
+		p.line("    " + pasteable(code))
 	}
 	if s.Omitted > 0 {
 		p.wrapped(2, terminal.Dim, fmt.Sprintf("and %d more: %s", s.Omitted, p.rest))
@@ -97,7 +95,7 @@ func (p printer) table(t *view.Table) error {
 // items hangs each text beside its label. A label that repeats is printed
 // once, and one that is too long gets a line to itself.
 func (p printer) items(indent int, items []view.Item) {
-	const longest = 36
+	const longest, runOn = 36, "  "
 	hang := 0
 	for _, item := range items {
 		if width := terminal.Width(terminal.Line(item.Label)); width > 0 {
@@ -113,68 +111,56 @@ func (p printer) items(indent int, items []view.Item) {
 			label = ""
 		}
 		lead := p.paint(terminal.Dim, label) + strings.Repeat(" ", hang-terminal.Width(label))
-		for _, line := range terminal.Wrap(terminal.Clip(item.Text, textChars), terminal.Columns-indent-hang-2) {
+		for _, line := range terminal.Wrap(terminal.Clip(item.Text, textChars), terminal.Columns-indent-hang-len(runOn)) {
 			p.line(strings.Repeat(" ", indent) + lead + line)
-			lead = strings.Repeat(" ", hang+2)
+			lead = strings.Repeat(" ", hang) + runOn
 		}
 	}
 }
 
 func (p printer) card(c view.Card) {
 	word := view.Word(c.Verdict)
-	title := strings.TrimSpace(word + " " + terminal.Clip(c.Title, textChars))
-	if c.Aside != "" {
-		title += " (" + c.Aside + ")"
-	}
-	for i, line := range terminal.Wrap(title, terminal.Columns-2) {
+	for i, line := range terminal.Wrap(word+" "+terminal.Clip(c.Heading(), textChars), terminal.Columns-2) {
 		if i == 0 {
 			line = p.paint(verdictStyle(word), word) + strings.TrimPrefix(line, word)
 		}
 		p.line("  " + line)
 	}
-	fields := c.Fields
-	if len(c.Shared) > 0 {
-		fields = append(slices.Clip(fields), view.Item{Label: "shared", Text: strings.Join(c.Shared, ", ")})
-	}
-	p.items(4, fields)
-	p.descriptions(c.Wanted, c.Instead)
+	p.items(4, c.Facts())
+	p.descriptions(c)
 	if c.Command != "" {
-		p.code(4, "$ "+c.Command)
+		p.line("    $ " + pasteable(c.Command))
 	}
 }
 
-// descriptions prints the wanted tool and the picked one side by side, or whichever there is.
-func (p printer) descriptions(wanted, instead *result.Description) {
+// descriptions prints the wanted tool and the picked one side by side.
+func (p printer) descriptions(c view.Card) {
 	const indent, bar = "    ", "| "
-	shown := slices.DeleteFunc([]*result.Description{wanted, instead}, func(d *result.Description) bool { return d == nil })
-	if len(shown) == 0 {
-		return
+	span := terminal.Columns - len(indent)
+	if c.Wanted != nil && c.Instead != nil {
+		span /= 2
 	}
-	width := (terminal.Columns-len(indent))/len(shown) - len(bar) - 1
 	var rows []string
-	for i, d := range shown {
-		heading := "picked " + d.Tool
-		if d == wanted {
-			heading = "wanted " + d.Tool
+	left := 0
+	for label, d := range c.Descriptions() {
+		wrap := func(s string) []string { return terminal.Wrap(terminal.Clip(s, textChars), span-len(bar)-1) }
+		column := wrap(label + " " + d.Tool)
+		for i := range column {
+			column[i] = p.paint(terminal.Bold, column[i])
 		}
-		column := terminal.Wrap(terminal.Clip(heading, textChars), width)
-		for j := range column {
-			column[j] = p.paint(terminal.Bold, column[j])
-		}
-		for j, line := range append(column, terminal.Wrap(terminal.Clip(d.Text, textChars), width)...) {
-			if j == len(rows) {
+		for i, line := range append(column, wrap(d.Text)...) {
+			if i == len(rows) {
 				rows = append(rows, "")
 			}
-			gap := max(i*(len(bar)+width+1)-terminal.Width(rows[j]), 0)
-			rows[j] += strings.Repeat(" ", gap) + p.paint(terminal.Dim, bar) + line
+			rows[i] += strings.Repeat(" ", max(left-terminal.Width(rows[i]), 0)) + p.paint(terminal.Dim, bar) + line
 		}
+		left += span
 	}
 	for _, row := range rows {
 		p.line(indent + row)
 	}
 }
 
-// code prints a line to be pasted. Breaking it could change its meaning, so it alone may be wider than the rest.
-func (p printer) code(indent int, text string) {
-	p.line(strings.Repeat(" ", indent) + terminal.Lines(strings.ReplaceAll(text, "\n", `\n`)))
-}
+// pasteable makes a line of code safe without wrapping it, which could change
+// its meaning. Only such a line may be wider than terminal.Columns.
+func pasteable(code string) string { return terminal.Lines(strings.ReplaceAll(code, "\n", `\n`)) }

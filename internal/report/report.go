@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -13,6 +14,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/thinkyeval/thinkyeval/internal/changes"
+	"github.com/thinkyeval/thinkyeval/internal/report/page"
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -48,13 +50,37 @@ func CheckFormat(format string) error {
 	return err
 }
 
+// FormatOf returns the format that a file's extension stands for.
+func FormatOf(path string) (string, error) {
+	format, ok := map[string]string{
+		".txt": "text", ".html": "html", ".htm": "html", ".md": "markdown", ".xml": "junit", ".json": "json", ".csv": "csv",
+	}[strings.ToLower(filepath.Ext(path))]
+	if !ok {
+		return "", fmt.Errorf("%s does not say which format: end it in .txt, .html, .md, .xml, .json or .csv, or give --format", path)
+	}
+	return format, nil
+}
+
+// ShowsChanges reports whether a format has any use for Input.Previous.
+func ShowsChanges(format string) bool {
+	return format == "text" || format == "html" || format == "markdown"
+}
+
 // A writer may ignore write errors: a bufio.Writer keeps the first for Flush.
 func writerFor(format string) (func(*bufio.Writer, Input) error, error) {
 	switch format {
 	case "text":
 		return writeText, nil
+	case "html":
+		return writeHTML, nil
+	case "markdown":
+		return writeMarkdown, nil
+	case "junit":
+		return writeJUnit, nil
 	case "json":
 		return writeJSON, nil
+	case "csv":
+		return writeCSV, nil
 	}
 	return nil, fmt.Errorf("unknown report format %q; the formats are %s", format, strings.Join(Formats, ", "))
 }
@@ -68,6 +94,10 @@ func (in Input) changed(limit int) view.Section {
 		return view.Section{}
 	}
 	return view.Changed(changes.Between(in.Previous, in.Result), limit)
+}
+
+func writeHTML(w *bufio.Writer, in Input) error {
+	return page.Write(w, in.Result, in.changed(page.MaxChanges), in.Samples)
 }
 
 // writeJSON streams what encoding/json would build in memory, with [] for a nil list.

@@ -45,12 +45,8 @@ func textSections(v view.View, in Input) []view.Section {
 		ending := []view.Section{v.Review(), v.Undecided(), v.Failures(), v.Stop(), v.ToGate()}
 		return view.Shown(slices.Concat(opening, middle, ending)...)
 	}
-	var matrices []view.Section
-	if v.Command == "confusion" || len(v.Confusions) > 0 {
-		matrices = v.MatrixTables()
-	}
 	ending := []view.Section{v.Undecided(), v.LostCases(), v.Confused(), v.Failures(), v.Reasons(), v.Stop()}
-	return view.Shown(slices.Concat(opening, v.Against(), middle, matrices, ending)...)
+	return view.Shown(slices.Concat(opening, v.Against(), middle, v.MatrixTables(), ending)...)
 }
 
 // WriteChanges prints what differs between two runs.

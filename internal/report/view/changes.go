@@ -35,7 +35,7 @@ func Changed(c *changes.Changes, limit int) Section {
 func changeRows(c *changes.Changes) [][][]string {
 	var groups [][][]string
 	for _, list := range askLists(c) {
-		groups = append(groups, rowsOf(list.asks, func(a changes.Ask) []string {
+		groups = append(groups, each(list.asks, func(a changes.Ask) []string {
 			why := because(a.Why)
 			if a.Cause != changes.Edit && list.name != "new" && list.name != "fixed" {
 				why = "" // its verdict did not move, so there is no drift to speak of
@@ -52,17 +52,9 @@ func changeRows(c *changes.Changes) [][][]string {
 		return func(f changes.Flip) []string { return []string{name, f.Name, Word(f.Before), Word(f.After), ""} }
 	}
 	return append(groups,
-		rowsOf(c.NewConfusions, confusion("new confusion", "-", "taken")),
-		rowsOf(c.GoneConfusions, confusion("gone confusion", "taken", "-")),
-		rowsOf(c.Comparisons, flip("comparison")), rowsOf(c.Kinds, flip("kind")))
-}
-
-func rowsOf[T any](all []T, row func(T) []string) [][]string {
-	rows := make([][]string, len(all))
-	for i, x := range all {
-		rows[i] = row(x)
-	}
-	return rows
+		each(c.NewConfusions, confusion("new confusion", "-", "taken")),
+		each(c.GoneConfusions, confusion("gone confusion", "taken", "-")),
+		each(c.Comparisons, flip("comparison")), each(c.Kinds, flip("kind")))
 }
 
 func state(s *changes.State) string {

@@ -60,14 +60,25 @@ func Worst(a result.Ask) result.Failure {
 	if len(a.Failures) == 0 {
 		return result.Failure{}
 	}
-	return slices.MinFunc(a.Failures, func(a, b result.Failure) int { return Rank(a.Verdict) - Rank(b.Verdict) })
+	return slices.MinFunc(a.Failures, worse)
 }
 
 // Cause says why a trial failed, or which fault it met.
 func Cause(f result.Failure) string { return join(": ", string(f.Cause), f.Reason) }
 
-// AskCard shows how an ask failed in one scene.
-func AskCard(a result.Ask, f result.Failure) Card {
+// AskCards has a card for each scene in which an ask failed, the worst first, or else one for the ask alone.
+func AskCards(a result.Ask, limit int) []Card {
+	failures := slices.SortedStableFunc(slices.Values(a.Failures), worse)
+	if len(failures) == 0 {
+		return []Card{askCard(a, result.Failure{})}
+	}
+	failures, _ = first(failures, limit)
+	return each(failures, func(f result.Failure) Card { return askCard(a, f) })
+}
+
+func worse(a, b result.Failure) int { return Rank(a.Verdict) - Rank(b.Verdict) }
+
+func askCard(a result.Ask, f result.Failure) Card {
 	c := failureCard(a.Text, a.Wants, f)
 	c.Verdict, c.Title, c.Aside = a.Verdict, AskName(a.Kind, a.ID), join(", ", Passed(a.Tally), a.Position.String())
 	if len(a.Failures) > 0 && f.Tally != a.Tally {
@@ -116,7 +127,7 @@ func (v View) Failures() Section {
 		case len(s.Cards) == v.MaxCards:
 			s.Omitted++
 		default:
-			c := AskCard(a, Worst(a))
+			c := askCard(a, Worst(a))
 			if others := len(a.Failures) - 1; others > 0 {
 				c.Fields = append(c.Fields, Item{"also", "fails in " + Count(others, "other scene")})
 			}

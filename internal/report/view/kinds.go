@@ -31,7 +31,14 @@ func (v View) KindTable() Section {
 		version := cmp.Or(k.Version[:min(len(k.Version), shortVersion)], "-")
 		t.Rows = append(t.Rows, []string{k.Kind, version, Word(k.Verdict), asks, v.kindNotes(k)})
 	}
-	return v.table("Kinds", t)
+	if len(t.Rows) <= v.MaxRows {
+		return v.table("Kinds", t)
+	}
+	// There is no room for all, so spend none on those that need no attention.
+	t.Rows = slices.DeleteFunc(t.Rows, func(row []string) bool { return row[2] == Word(scoring.Pass) || row[2] == Word(scoring.Skipped) })
+	s := v.table("Kinds", t)
+	s.Intro, s.Omitted = verdictCounts("kind", kindsByVerdict(v.Result), false)+".", len(v.Kinds)-len(s.Table.Rows)
+	return s
 }
 
 func (v View) worstKinds() []result.Kind {

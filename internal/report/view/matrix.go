@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
 )
@@ -43,12 +44,25 @@ func (r *Row) Precision() string { return Share(r.Right, r.Picked) }
 // Recall is the share of its own samples that it got.
 func (r *Row) Recall() string { return Share(r.Right, r.Wanted) }
 
-// Samples is how many of the row's samples picked the named kind or tool.
-func (r *Row) Samples(picked string) int {
-	if c := r.Cells[picked]; c != nil {
-		return c.Samples
+// Cell is the row's samples that picked the named kind or tool.
+func (r *Row) Cell(picked string) Cell { return *cmp.Or(r.Cells[picked], &Cell{}) }
+
+// Beyond is the row's samples that were taken by something that has no column.
+func (r *Row) Beyond(columns []*Row) Cell {
+	var rest Cell
+	for name, cell := range r.Cells {
+		if name != r.Name && name != result.NoTool && !slices.ContainsFunc(columns, func(c *Row) bool { return c.Name == name }) {
+			rest.Samples, rest.Asks = rest.Samples+cell.Samples, append(rest.Asks, cell.Asks...)
+		}
 	}
-	return 0
+	slices.Sort(rest.Asks)
+	return rest
+}
+
+// Takers returns the first rows, up to limit, that took a sample.
+func Takers(rows []*Row, limit int) []*Row {
+	takers, _ := first(slices.DeleteFunc(slices.Clone(rows), func(r *Row) bool { return r.Took() == 0 }), limit)
+	return takers
 }
 
 // Matrices returns the matrix by kind and the matrix by tool.
@@ -128,8 +142,11 @@ func (m Matrix) Rest() string {
 // maxTakers is how many columns of takers fit on a terminal.
 const maxTakers = 6
 
-// MatrixTables shows the confused part of both matrices.
+// MatrixTables shows the confused part of both matrices, for a nightly run or one that found a confusion.
 func (v View) MatrixTables() []Section {
+	if v.Command != "confusion" && len(v.Confusions) == 0 {
+		return nil
+	}
 	var sections []Section
 	for _, m := range v.Matrices() {
 		s := Section{Title: "Picks by " + m.By, Intro: m.Rest()}
@@ -145,25 +162,24 @@ func (v View) MatrixTables() []Section {
 // matrixTable folds the diagonal into one column, and gives a column only to
 // the rows that took most, so that its width does not grow with the kinds.
 func matrixTable(shown []*Row) *Table {
-	t := &Table{Header: []string{"#", "wanted", "right"}, Layout: "rlr"}
-	var takers []*Row
-	for i, r := range shown {
-		if r.Took() > 0 && len(takers) < maxTakers {
-			takers, t.Header, t.Layout = append(takers, r), append(t.Header, fmt.Sprintf("#%d", i+1)), t.Layout+"r"
-		}
+	takers := Takers(shown, maxTakers)
+	t := &Table{Header: []string{"#", "wanted", "right"}}
+	for _, taker := range takers {
+		t.Header = append(t.Header, fmt.Sprintf("#%d", slices.Index(shown, taker)+1))
 	}
-	t.Header, t.Layout = append(t.Header, "others", "no tool", "recall", "precision"), t.Layout+"rrrr"
+	t.Header = append(t.Header, "others", "no tool", "recall", "precision")
+	t.Layout = "rl" + strings.Repeat("r", len(t.Header)-2)
 	for i, r := range shown {
 		cells := []string{fmt.Sprint(i + 1), r.Name, dotted(r.Right)}
-		others := r.Wanted - r.Right - r.Samples(result.NoTool)
 		for _, taker := range takers {
 			taken := 0
 			if taker != r {
-				taken = r.Samples(taker.Name)
+				taken = r.Cell(taker.Name).Samples
 			}
-			cells, others = append(cells, dotted(taken)), others-taken
+			cells = append(cells, dotted(taken))
 		}
-		t.Rows = append(t.Rows, append(cells, dotted(others), dotted(r.Samples(result.NoTool)), r.Recall(), r.Precision()))
+		cells = append(cells, dotted(r.Beyond(takers).Samples), dotted(r.Cell(result.NoTool).Samples))
+		t.Rows = append(t.Rows, append(cells, r.Recall(), r.Precision()))
 	}
 	return t
 }

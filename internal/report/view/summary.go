@@ -75,6 +75,10 @@ func Headline(r *result.Result) string { return headline(r, true) }
 
 func headline(r *result.Result, named bool) string {
 	noun, names := subjects(r)
+	return verdictCounts(noun, names, named)
+}
+
+func verdictCounts(noun string, names map[scoring.Verdict][]string, named bool) string {
 	var parts []string
 	for _, v := range slices.SortedFunc(maps.Keys(names), func(a, b scoring.Verdict) int { return Rank(a) - Rank(b) }) {
 		part := fmt.Sprint(len(names[v]))
@@ -105,12 +109,16 @@ func subjects(r *result.Result) (noun string, names map[scoring.Verdict][]string
 		if len(names[r.Verdict]) > 0 { // if not, a kind is the cause: it could not be read
 			return "ask", names
 		}
-		clear(names)
 	}
+	return "kind", kindsByVerdict(r)
+}
+
+func kindsByVerdict(r *result.Result) map[scoring.Verdict][]string {
+	names := map[scoring.Verdict][]string{}
 	for _, k := range r.Kinds {
 		names[k.Verdict] = append(names[k.Verdict], k.Kind)
 	}
-	return "kind", names
+	return names
 }
 
 // Byline says which run this is.

@@ -3,7 +3,9 @@
 package view
 
 import (
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -53,6 +55,34 @@ type Card struct {
 	Trial           string
 }
 
+// Heading is the card's Title and Aside together.
+func (c Card) Heading() string {
+	if c.Aside == "" {
+		return c.Title
+	}
+	return c.Title + " (" + c.Aside + ")"
+}
+
+// Facts are the card's Fields, and its shared words for a format that cannot mark them in place.
+func (c Card) Facts() []Item {
+	if len(c.Shared) == 0 {
+		return c.Fields
+	}
+	return append(slices.Clip(c.Fields), Item{"shared", strings.Join(c.Shared, ", ")})
+}
+
+// Descriptions yields the wanted tool and the picked one, or whichever there is, each under its label.
+func (c Card) Descriptions() iter.Seq2[string, result.Description] {
+	return func(yield func(string, result.Description) bool) {
+		if c.Wanted != nil && !yield("wanted", *c.Wanted) {
+			return
+		}
+		if c.Instead != nil {
+			yield("picked", *c.Instead)
+		}
+	}
+}
+
 // A View makes the sections of one result's report.
 type View struct {
 	*result.Result
@@ -84,6 +114,14 @@ func (v View) cards(title string, cards []Card) Section {
 func first[T any](all []T, limit int) (kept []T, omitted int) {
 	n := min(len(all), limit)
 	return all[:n], len(all) - n
+}
+
+func each[T, U any](all []T, f func(T) U) []U {
+	made := make([]U, len(all))
+	for i, x := range all {
+		made[i] = f(x)
+	}
+	return made
 }
 
 // Rank orders verdicts from the most to the least in need of attention.
