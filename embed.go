@@ -1,0 +1,9 @@
+// Package thinkyeval holds the files that the binary carries. The command is in cmd/thinkyeval.
+package thinkyeval
+
+import "embed"
+
+// Starter is the shipped workspace and the JSON Schemas of its files, which init writes out.
+//
+//go:embed thinkyeval.yaml posture.md evals suites schemas
+var Starter embed.FS
