@@ -1,0 +1,80 @@
+package registry
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// turnName returns the name that a model knows a registered tool by.
+func turnName(name string) string { return strings.ReplaceAll(name, ".", "_") }
+
+// withTurnNames rewrites the dotted tool names in asks, and lists every tool that they name.
+// Text and data stay as written, even where they spell a tool's name.
+func withTurnNames(asks workspace.JSON) (rewritten workspace.JSON, tools []string) {
+	rewritten = bytes.Clone(asks)
+	dec := jsontext.NewDecoder(bytes.NewReader(asks))
+	for {
+		start := dec.InputOffset()
+		token, err := dec.ReadToken()
+		if err != nil {
+			return rewritten, tools // the end, or a fault that decoding will report
+		}
+		if token.Kind() == '"' && namesTool(dec) {
+			tools = append(tools, turnName(token.String()))
+			// The new name is as long as the old, and only punctuation and space come before it.
+			copy(rewritten[start:], turnName(string(asks[start:dec.InputOffset()])))
+		}
+	}
+}
+
+// namesTool reports whether the string that dec has just read stands where a tool's name belongs.
+func namesTool(dec *jsontext.Decoder) bool {
+	const deepest = 7 // asks, an ask, history, an exchange, calls, a call, its tool
+	if dec.StackDepth() > deepest {
+		return false
+	}
+	container, read := dec.StackIndex(dec.StackDepth())
+	isKey := container == '{' && read%2 == 1
+	path := slices.Collect(dec.StackPointer().Tokens())
+	at := func(i int, key string) bool { return i < len(path) && document.SameKey(path[i], key) }
+	if at(0, "asks") {
+		path = path[1:]
+	}
+	if len(path) > 0 && !at(0, "results") {
+		path = path[1:] // the ask's number
+	}
+	if isKey {
+		return len(path) == 2 && at(0, "results")
+	}
+	return at(0, "must_pick") || at(0, "must_not_pick") || at(0, "allow") || (at(0, "history") && len(path) == 5 && at(4, "tool"))
+}
+
+// checkAsks finds the faults that no workspace could mend. Whether the other tools
+// that the asks name exist is for the evaluation to say, since they may come later.
+func (r *Registration) checkAsks() error {
+	if slices.Contains([]string{"null", "[]"}, string(r.Asks)) {
+		r.Asks = nil
+	}
+	if err := checkSize("asks", len(r.Asks), maxAsks); err != nil || r.Asks == nil {
+		return err
+	}
+	asks, named := withTurnNames(r.Asks)
+	k := newKind(kindOf(r.Name))
+	k.Contribution.Tools = []workspace.Tool{Version{Registration: *r}.tool()}
+	slices.Sort(named)
+	for _, name := range slices.Compact(named) {
+		if name != turnName(r.Name) {
+			k.Contribution.Tools = append(k.Contribution.Tools, workspace.Tool{Name: name})
+		}
+	}
+	if err := new(workspace.Workspace).DecodeAsks(k, "asks", asks); err != nil {
+		return &Error{Code: Invalid, Field: "asks", Message: err.Error()}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package registry
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// ActiveKinds returns each tool's newest active version, grouped into kinds
+// that are ready for ws.Add. It needs no server, and leaves ws as it is.
+func ActiveKinds(ws *workspace.Workspace, dbPath string) ([]*workspace.Kind, error) {
+	// Opening would create an empty one, and a gate would pass without the tools it was asked to test.
+	if _, err := os.Stat(dbPath); errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("there is no registry at %s; thinkyeval serve makes one", dbPath)
+	}
+	s, err := Open(dbPath, "")
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	versions, err := s.newestActive()
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range versions {
+		if err := v.Clash(ws); err != nil {
+			return nil, fmt.Errorf("%w; revoke the tool, or rename the workspace's kind", err)
+		}
+	}
+	return kinds(ws, versions)
+}
+
+// Stage adds to ws the registered kinds as they would be once v is approved, and
+// returns the name of v's. They are all ready, so that an outage hides no rival.
+func (s *Store) Stage(ws *workspace.Workspace, v Version) (kind string, err error) {
+	versions, err := s.newestActive()
+	if err != nil {
+		return "", err
+	}
+	versions = slices.DeleteFunc(versions, func(other Version) bool { return other.ToolID == v.ToolID || other.Clash(ws) != nil })
+	versions = append(versions, v)
+	for i := range versions {
+		versions[i].Health = HealthUnknown
+	}
+	made, err := kinds(ws, versions)
+	if err != nil {
+		return "", err
+	}
+	return kindOf(v.Name), ws.Add(made...)
+}
+
+// Clash returns an Error if the tool's kind is one of the workspace's own.
+func (v Version) Clash(ws *workspace.Workspace) error {
+	if kind := kindOf(v.Name); ws.Kind(kind) != nil {
+		return Conflict.At("name", "%s would be a tool of the kind %s, which is one of the workspace's own", v.Name, kind)
+	}
+	return nil
+}
+
+// newestActive lists the versions in the order of their approval.
+func (s *Store) newestActive() ([]Version, error) {
+	return all(s.reader, scanVersion, selectVersions+`WHERE `+isNewestActive+` ORDER BY v.decision ->> 'at', v.seq`)
+}
+
+// kindOf returns what comes before a name's first dot or, if it has none, its first underscore.
+func kindOf(name string) string {
+	kind, _, dotted := strings.Cut(name, ".")
+	if !dotted {
+		kind, _, _ = strings.Cut(name, "_")
+	}
+	return strings.ToLower(kind)
+}
+
+func newKind(name string) *workspace.Kind {
+	return &workspace.Kind{Name: name, External: true, Contribution: workspace.Contribution{Kind: name}}
+}
+
+func (v Version) tool() workspace.Tool {
+	return workspace.Tool{
+		Name: turnName(v.Name), Title: v.DisplayName, Description: strings.TrimSpace(v.Description),
+		InputSchema: v.ParameterSchema, OutputSchema: v.ReturnSchema, Effect: v.Effect,
+	}
+}
+
+// kinds groups versions by kind. The last guide among them is the kind's, and
+// since a turn loads all of a kind's tools or none, one unhealthy tool makes it unavailable.
+func kinds(ws *workspace.Workspace, versions []Version) ([]*workspace.Kind, error) {
+	byName := map[string]*workspace.Kind{}
+	for _, v := range versions {
+		name := kindOf(v.Name)
+		if byName[name] == nil {
+			byName[name] = newKind(name)
+		}
+		c := &byName[name].Contribution
+		c.Guide = cmp.Or(strings.TrimSpace(v.Guide), c.Guide)
+		if v.Health == Unhealthy {
+			c.Status = workspace.Unavailable
+		}
+	}
+	slices.SortFunc(versions, func(a, b Version) int { return strings.Compare(a.Name, b.Name) })
+	for _, v := range versions {
+		c := &byName[kindOf(v.Name)].Contribution
+		c.Tools = append(c.Tools, v.tool())
+	}
+	made := slices.SortedFunc(maps.Values(byName), func(a, b *workspace.Kind) int { return strings.Compare(a.Name, b.Name) })
+	joined := *ws // asks may name any tool, registered or not
+	if err := joined.Add(made...); err != nil {
+		return nil, err
+	}
+	for _, v := range versions {
+		v.addAsks(&joined, byName[kindOf(v.Name)])
+	}
+	return made, nil
+}
+
+// addAsks adds the version's asks to those of its kind. Asks that cannot be read refuse the kind, as a pack's do.
+func (v Version) addAsks(ws *workspace.Workspace, k *workspace.Kind) {
+	if v.Asks == nil {
+		return
+	}
+	own := workspace.Kind{Name: k.Name, Contribution: k.Contribution}
+	asks, _ := withTurnNames(v.Asks)
+	if err := ws.DecodeAsks(&own, fmt.Sprintf("%s@%d", v.Name, v.Number), asks); err != nil {
+		k.Unreadable = append(k.Unreadable, workspace.Problem{Message: err.Error()})
+		return
+	}
+	taken := map[string]bool{}
+	for _, a := range k.Asks {
+		taken[a.ID] = true
+	}
+	for _, a := range own.Asks {
+		for taken[a.ID] {
+			a.ID = turnName(v.Name) + "-" + a.ID
+		}
+		taken[a.ID] = true
+		// What one tool's asks are answered must not change the asks of another.
+		results := workspace.Results{}
+		for _, from := range []workspace.Results{a.Results, own.Results} {
+			for tool, answers := range from {
+				results[tool] = append(results[tool], answers...)
+			}
+		}
+		if len(results) > 0 {
+			a.Results = results
+		}
+		a.At = workspace.Position{} // it is in no file
+	}
+	k.Asks = append(k.Asks, own.Asks...)
+}
