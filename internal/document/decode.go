@@ -11,13 +11,17 @@ import (
 	"strings"
 )
 
-// maxProblems is how many Problems are listed for one file.
-const maxProblems = 50
+// How many findings are listed for one file.
+const (
+	maxProblems = 50
+	maxWarnings = 200
+)
 
 // A Decoder fills values from one file's Nodes, and gathers all that is wrong with them.
 type Decoder struct {
 	File     string
 	Problems []Problem
+	Warnings []Problem
 }
 
 // An Unmarshaler is a type that files write in a form of its own.
@@ -43,6 +47,15 @@ func (d *Decoder) Errorf(n *Node, format string, args ...any) {
 	}
 	if !d.Full() {
 		d.Problems = append(d.Problems, problemAt(d.File, int(n.Line), format, args...))
+	}
+}
+
+// Warnf records a warning at n, once for each message.
+func (d *Decoder) Warnf(n *Node, format string, args ...any) {
+	warning := problemAt(d.File, int(n.Line), format, args...)
+	same := func(p Problem) bool { return p.Message == warning.Message }
+	if len(d.Warnings) < maxWarnings && !slices.ContainsFunc(d.Warnings, same) {
+		d.Warnings = append(d.Warnings, warning)
 	}
 }
 
@@ -112,6 +125,9 @@ func (d *Decoder) decodeText(n *Node, v reflect.Value) {
 		d.Expected(n, `a text (in quotes, if it holds ": " or starts with "{")`)
 	default:
 		v.SetString(Tidy(n.Text))
+	}
+	if n.cut && strings.Contains(n.Text, " ") {
+		d.Warnf(n, "YAML reads what follows %.60q as a comment; if the # is part of the text, put the text in quotes", n.Text)
 	}
 }
 
@@ -194,10 +210,11 @@ func (d *Decoder) decodeStruct(n *Node, v reflect.Value) {
 			d.Errorf(member, "%s", Unknown("key", member.Key, l.keys))
 		case given&(1<<f.index) != 0:
 			d.Errorf(member, "duplicate key %q: it is another spelling of %q", member.Key, cmp.Or(n.Field(f.key).Key, f.key))
-		case member.Shape != Null:
-			given |= 1 << f.index
-			d.place(member, v, f.at)
-			d.decode(member, v.Field(f.index))
+		default:
+			if given |= 1 << f.index; member.Shape != Null {
+				d.place(member, v, f.at)
+				d.decode(member, v.Field(f.index))
+			}
 		}
 	}
 }

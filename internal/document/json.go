@@ -114,6 +114,9 @@ func (p *jsonParser) explain(err error) error {
 	if errors.Is(err, jsontext.ErrDuplicateName) {
 		return givenTwice(p.file, line, syntax.JSONPointer.LastToken())
 	}
+	if rest := p.data[min(int(syntax.ByteOffset), len(p.data)):]; bytes.HasPrefix(rest, []byte(",")) {
+		return problemAt(p.file, line, "not valid JSON: a comma too many")
+	}
 	return problemAt(p.file, line, "not valid JSON: %v", syntax.Err)
 }
 

@@ -15,9 +15,9 @@ import (
 
 // The limits on one document.
 const (
-	MaxBytes      = 64 << 20
+	MaxBytes      = 32 << 20
 	MaxDepth      = 100
-	MaxAliasBytes = 64 << 20 // what all of a YAML file's aliases may stand for
+	MaxAliasBytes = 16 << 20 // what all of a YAML file's aliases may stand for
 )
 
 // A Shape is the sort of value that a Node holds.
@@ -36,6 +36,7 @@ const (
 // A Node is one value. Nodes may share their Items, so a parsed tree is only read.
 type Node struct {
 	Shape Shape
+	cut   bool   // a YAML comment such as #3 follows, which may have been meant as part of Text
 	Line  int32  // for a member of an Object, the line of its key
 	Key   string // set on the members of an Object
 	Text  string // a scalar as it was written
@@ -172,8 +173,10 @@ func UTF8(file string, data []byte) ([]byte, error) {
 	}
 	line := 0
 	for text := range bytes.Lines(data) {
-		if line++; !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		if line++; !utf8.Valid(text) {
 			break
+		} else if bytes.IndexByte(text, 0) >= 0 {
+			return nil, problemAt(file, line, "this line holds a NUL byte; save the file as UTF-8 text")
 		}
 	}
 	return nil, problemAt(file, line, "this is not UTF-8 text; save the file as UTF-8")

@@ -64,6 +64,10 @@ func yamlHint(data []byte, line int, message string) string {
 	switch {
 	case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
 		return "; indent with spaces, not tabs"
+	case bytes.HasPrefix(text, []byte("```")):
+		return "; remove the ``` lines around it"
+	case bytes.Contains(data, []byte(":\u00a0")):
+		return "; a no-break space follows a colon in this file, where YAML needs a plain space"
 	case bytes.HasSuffix(bytes.TrimRight(text, "]} \r\n"), []byte("*")):
 		return `; write "*" in quotes`
 	case strings.Contains(message, "mapping values are not allowed"):
@@ -128,6 +132,7 @@ func (c *converter) value(source *yaml.Node, depth int) (n Node, err error) {
 			return n, problemAt(c.file, source.Line, `YAML reads %.60q as a tag; put a text that starts with "!" in quotes`, tag)
 		}
 		n.Shape, n.Text = scalarShape(source), source.Value
+		n.cut = source.Style == 0 && len(source.LineComment) > 1 && source.LineComment[1] != ' '
 		return n, nil
 	}
 	if c.deepest = depth; depth > MaxDepth {

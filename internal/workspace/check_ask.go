@@ -30,7 +30,7 @@ func (c *askChecker) check(n *document.Node, a *Ask) {
 	if a.Args != nil {
 		checkArgs(c.Decoder, n.Field("args"), a.Args)
 	}
-	checkNow(c.file, n, a.Now)
+	settleNow(c.file, n, &a.Now)
 	if c.known != nil && !c.unread {
 		c.checkNames(n, a)
 		c.checkResults(n.Field("results"), a.Results)
@@ -113,13 +113,18 @@ func (c *askChecker) checkHistory(ask *document.Node, a *Ask) {
 	}
 }
 
-func checkNow(f *file, parent *document.Node, now string) {
-	if now == "" {
+// settleNow respells a time as RFC 3339. Its zone is kept, since the model is told the local time.
+func settleNow(f *file, parent *document.Node, now *string) {
+	if *now == "" {
 		return
 	}
-	if _, err := time.Parse(time.RFC3339, now); err != nil {
-		f.Expected(parent.Field("now"), "a date and time with its zone, such as 2027-01-04T09:00:00Z")
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00"} {
+		if t, err := time.Parse(layout, strings.Replace(*now, " ", "T", 1)); err == nil {
+			*now = t.Format(time.RFC3339)
+			return
+		}
 	}
+	f.Expected(parent.Field("now"), "a date and time with its zone, such as 2027-01-04T09:00:00Z")
 }
 
 func (c *askChecker) checkNames(n *document.Node, a *Ask) {

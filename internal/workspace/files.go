@@ -20,8 +20,7 @@ var (
 // A file is one document on its way to a typed value, with what was found in it so far.
 type file struct {
 	*document.Decoder
-	root     *document.Node // nil if the file could not be parsed
-	warnings []Problem
+	root *document.Node // nil if the file could not be parsed
 }
 
 func newFile(name string) *file { return &file{Decoder: &document.Decoder{File: name}} }
@@ -48,15 +47,6 @@ func problemOf(name string, err error) Problem {
 
 func problemIn(name, message string) Problem {
 	return Problem{Position: Position{File: name}, Message: message}
-}
-
-// warn records a warning, once for each message.
-func (f *file) warn(n *document.Node, message string) {
-	const maxWarnings = 200
-	same := func(p Problem) bool { return p.Message == message }
-	if len(f.warnings) < maxWarnings && !slices.ContainsFunc(f.warnings, same) {
-		f.warnings = append(f.warnings, Problem{Position: f.At(n), Message: message})
-	}
 }
 
 // unknown records that n names no valid thing of its sort.

@@ -24,7 +24,7 @@ func TestEveryFormatGivesTheSameAsks(t *testing.T) {
 		second = `{"ask": "Thanks;\nbye", "must-not-pick": "*", "must_pick": null}`
 		yaml   = "---\n- id: 007\n  ask: Is \"Temp\" over 80, or not?\n  must_pick: [warmquery_read_query, read_workspace]\n  tags: [near miss, b]\n" +
 			"- ask: |\n    Thanks;\n    bye\n  <<: {must_not_pick: '*'}\n"
-		table = "ID|Ask|Must Pick|must_not_pick|tags|\n|||||\n" +
+		table = "ID|Ask|Must Pick|must_not_pick|tags|Notes|\n|||||To do\n||\n" +
 			`007|"Is ""Temp"" over 80, or not?"|"warmquery_read_query, read_workspace"||"near miss; b"|` + "\n\n|\"Thanks;\nbye\"|| * \n"
 	)
 	for i, c := range [][2]string{
@@ -44,6 +44,18 @@ func TestEveryFormatGivesTheSameAsks(t *testing.T) {
 			equal(t, k.Asks, want, ignorePositions)
 		})
 	}
+}
+
+func TestSpellingsOfNow(t *testing.T) {
+	for _, now := range []string{"2027-01-04T09:00:00+01:00", "2027-01-04 09:00:00+0100", "2027-01-04T09:00+01:00"} {
+		w := load(t, plant(t, changes{"thinkyeval.yaml": "assistant:\n  now: " + now}))
+		equal(t, w.Platform.Assistant.Now, "2027-01-04T09:00:00+01:00")
+	}
+}
+
+func TestATextCutShortByAHashIsPointedOut(t *testing.T) {
+	w := load(t, plant(t, changes{asksPath: "- id: explain\n  ask: Is pump #3 hot?\n  no_tools: true #sure\n- ask: Is it hot? # a comment\n  no_tools: true"}))
+	equal(t, lines(w.Warnings), asksPath+`:2: YAML reads what follows "Is pump" as a comment; if the # is part of the text, put the text in quotes`)
 }
 
 func TestWrittenFilesLoadAsTheSameValues(t *testing.T) {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -75,13 +74,13 @@ func (x *known) mayExist(tool string) bool {
 // warnOfTool warns about a name that does no harm if it matches nothing.
 func (x *known) warnOfTool(f *file, n *document.Node, key, tool string) {
 	if !x.mayExist(tool) {
-		f.warn(n, fmt.Sprintf("%s names %.100q, which no kind here contributes", key, tool))
+		f.Warnf(n, "%s names %.100q, which no kind here contributes", key, tool)
 	}
 }
 
 func (x *known) warnOfKind(f *file, n *document.Node, key, kind string) {
 	if x.kinds[kind] == nil && !IsSetUpPanel(kind) {
-		f.warn(n, fmt.Sprintf("%s names the kind %.100q, which is not in this workspace", key, kind))
+		f.Warnf(n, "%s names the kind %.100q, which is not in this workspace", key, kind)
 	}
 }
 

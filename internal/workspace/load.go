@@ -81,7 +81,7 @@ func (l *loader) read(ctx context.Context, platform *file) {
 // finish keeps what was found in a file that the whole workspace depends on.
 func (l *loader) finish(f *file) {
 	l.problems = append(l.problems, byLine(f.Problems)...)
-	l.Warnings = append(l.Warnings, byLine(f.warnings)...)
+	l.Warnings = append(l.Warnings, byLine(f.Warnings)...)
 }
 
 // byLine sorts one file's problems, with those of the file as a whole last.

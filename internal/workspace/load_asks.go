@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
 )
@@ -89,37 +87,6 @@ func (c *askChecker) checkIDs(asks []*Ask) {
 			c.Errorf(at, "duplicate ask: line %d has the same text and scene; merge the two, or give each an id", twin.At.Line)
 		default:
 			c.Errorf(at, "duplicate id %.100q; line %d has it too", a.ID, twin.At.Line)
-		}
-	}
-}
-
-// parseAskTable reads a spreadsheet of asks, in which one cell may hold several names.
-func parseAskTable(name string, data []byte) (*document.Node, error) {
-	table, err := document.ParseCSV(name, data, "ask")
-	if err != nil {
-		return nil, err
-	}
-	partsTags := func(r rune) bool { return r == ',' || r == ';' || r == '\n' }
-	partsTools := func(r rune) bool { return partsTags(r) || unicode.IsSpace(r) }
-	for _, row := range table.Items {
-		for i := range row.Items {
-			cell := &row.Items[i]
-			isColumn := func(key string) bool { return document.SameKey(cell.Key, key) }
-			if isColumn("tags") {
-				splitCell(cell, partsTags)
-			} else if slices.ContainsFunc([]string{"must_pick", "must_not_pick", "allow", "selected", "scenes"}, isColumn) {
-				splitCell(cell, partsTools)
-			}
-		}
-	}
-	return table, nil
-}
-
-func splitCell(cell *document.Node, parts func(rune) bool) {
-	cell.Shape = document.List
-	for name := range strings.FieldsFuncSeq(cell.Text, parts) {
-		if strings.TrimSpace(name) != "" {
-			cell.Items = append(cell.Items, document.Node{Shape: document.String, Line: cell.Line, Text: name})
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (l *loader) findPacks() (packs []*pack) {
 
 func (p *pack) finish(f *file) {
 	p.Unreadable = append(p.Unreadable, byLine(f.Problems)...)
-	p.warnings = append(p.warnings, byLine(f.warnings)...)
+	p.warnings = append(p.warnings, byLine(f.Warnings)...)
 }
 
 func (l *loader) readContribution(p *pack) {

@@ -29,7 +29,7 @@ func (l *loader) readPlatform(f *file) {
 	}
 	n, a := f.root.Field("assistant"), &p.Assistant
 	p.checkModelName(f, n, a.Model)
-	checkNow(f, n, a.Now)
+	settleNow(f, n, &a.Now)
 	f.inline(l.root, n, "posture", &a.Posture, &a.PostureFile)
 	a.completeCoreTools(f, n.Field("core_tools"))
 	intents := map[string]bool{}

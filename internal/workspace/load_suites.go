@@ -95,7 +95,7 @@ func (l *loader) checkWaiver(f *file, n *document.Node, w Waiver) {
 	}
 	l.known.warnOfTool(f, n, "waive", w.TakenBy)
 	if k := l.Kind(name); k == nil || !k.Broken() && !slices.ContainsFunc(k.Asks, func(a *Ask) bool { return a.ID == id }) {
-		f.warn(n, fmt.Sprintf("waive names the ask %.100q, which is not in this workspace", w.Ask))
+		f.Warnf(n, "waive names the ask %.100q, which is not in this workspace", w.Ask)
 	}
 }
 
