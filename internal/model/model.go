@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,6 +34,8 @@ type Tool struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage
+
+	encoded atomic.Pointer[[]byte]
 }
 
 // NewTool returns a Tool whose arguments fit schema.

@@ -1,0 +1,101 @@
+package provider
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/thinkyeval/thinkyeval/internal/model"
+)
+
+// A draft is a reply while its events arrive.
+type draft struct {
+	tools []*model.Tool // those on offer
+	now   time.Duration // when the current event arrived
+
+	text       strings.Builder
+	pieces     []piece
+	size       int // of all that is kept
+	calls      int
+	firstToken *time.Duration
+	firstCall  *time.Duration
+	usage      *model.Usage
+
+	finished  bool // the model has ended its reply; usage may follow
+	closed    bool // nothing follows
+	cut       bool
+	malformed string
+}
+
+// A piece says that the text up to end had arrived at a time.
+type piece struct {
+	end int
+	at  time.Duration
+}
+
+// grow notes n more bytes of output.
+func (d *draft) grow(n int) {
+	d.size += n
+	if n > 0 && d.firstToken == nil {
+		d.firstToken = new(d.now)
+	}
+}
+
+func (d *draft) addText(text string) {
+	if text != "" {
+		d.grow(len(text))
+		d.text.WriteString(text)
+		d.pieces = append(d.pieces, piece{d.text.Len(), d.now})
+	}
+}
+
+func (d *draft) startCall() {
+	d.grow(1)
+	if d.calls++; d.firstCall == nil {
+		d.firstCall = new(d.now)
+	}
+}
+
+func (d *draft) checkSize() error {
+	switch {
+	case d.size > model.MaxReplyBytes:
+		return model.ReplyTooLarge
+	case d.calls > model.MaxCalls:
+		return model.TooManyCalls
+	}
+	return nil
+}
+
+// reply adds the visible text and the times to m.
+func (d *draft) reply(m model.Message) *model.Reply {
+	text := d.text.String()
+	m.Role, m.Text = model.Assistant, visible(text)
+	timing := model.Timing{FirstToken: d.firstToken, FirstCall: d.firstCall, Total: d.now}
+	if i := model.FirstWord(m.Text); i >= 0 {
+		timing.FirstWord = d.arrival(len(text) - len(m.Text) + i)
+	}
+	return &model.Reply{Message: m, Cut: d.cut, Malformed: d.malformed, Usage: d.usage, Timing: timing}
+}
+
+func (d *draft) arrival(offset int) *time.Duration {
+	for _, p := range d.pieces {
+		if offset < p.end {
+			return &p.at
+		}
+	}
+	return nil
+}
+
+// visible returns what follows the thoughts that a server with no reasoning
+// parser leaves at the start of the text. A chat template may have written the
+// opening tag itself, so that only the closing one is seen.
+func visible(text string) string {
+	for _, tag := range [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"<thought>", "</thought>"}} {
+		opened := strings.HasPrefix(strings.TrimLeftFunc(text, unicode.IsSpace), tag[0])
+		thoughts, rest, closed := strings.Cut(text, tag[1])
+		if opened || closed && !strings.Contains(thoughts, tag[0]) {
+			return strings.TrimLeftFunc(rest, unicode.IsSpace)
+		}
+	}
+	return text
+}

@@ -1,0 +1,150 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sashabaranov/go-openai"
+
+	"github.com/thinkyeval/thinkyeval/internal/model/secret"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+const (
+	dialTimeout = 5 * time.Second
+	tlsTimeout  = 10 * time.Second
+	idleTimeout = 90 * time.Second
+	writeBuffer = 32 << 10 // most requests then leave in one write
+)
+
+// An endpoint is where requests go, and the credentials that they carry.
+type endpoint struct {
+	config    openai.ClientConfig // its BaseURL has no query, and is safe to show
+	query     string
+	header    http.Header
+	keyEnv    string
+	secrets   secret.Set
+	transport *http.Transport // used bare, so no redirect is followed
+}
+
+func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {
+	e := &endpoint{
+		config: openai.DefaultConfig(""),
+		header: http.Header{"User-Agent": {"thinkyeval"}},
+		keyEnv: cfg.APIKeyEnv,
+		transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
+			TLSHandshakeTimeout: tlsTimeout,
+			IdleConnTimeout:     idleTimeout,
+			MaxIdleConnsPerHost: concurrency, // or handshakes would come between requests
+			DisableCompression:  true,        // a compressor holds words back
+			WriteBufferSize:     writeBuffer,
+			ForceAttemptHTTP2:   true,
+			// Pings find a dead connection, which every retry would otherwise share.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
+		},
+	}
+	if err := e.setURL(cfg.BaseURL); err != nil {
+		return nil, err
+	}
+	return e, e.setHeaders(cfg)
+}
+
+// setURL never quotes the URL in an error, since a mistaken one may hold a key.
+func (e *endpoint) setURL(base string) error {
+	u, err := url.Parse(strings.TrimSpace(base))
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return errors.New("base_url must be an http or https URL, such as https://api.openai.com/v1")
+	case u.User != nil:
+		return errors.New("base_url holds a user name or password; use api_key_env or headers_env")
+	}
+	for name, values := range u.Query() {
+		if namesSecret(name) {
+			e.secrets.Add(values[0])
+		}
+	}
+	e.query = u.RawQuery
+	path := strings.TrimRight(u.EscapedPath(), "/")
+	path = strings.TrimSuffix(strings.TrimSuffix(path, "/chat/completions"), "/responses")
+	e.config.BaseURL = u.Scheme + "://" + u.Host + path
+	return nil
+}
+
+func (e *endpoint) setHeaders(cfg workspace.Model) error {
+	for _, name := range slices.Sorted(maps.Keys(cfg.Headers)) {
+		e.header.Set(name, cfg.Headers[name])
+		if namesSecret(name) {
+			e.secrets.Add(cfg.Headers[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.HeadersEnv)) {
+		if err := e.setFromEnv(name, "", "headers_env", cfg.HeadersEnv[name]); err != nil {
+			return err
+		}
+	}
+	if cfg.APIKeyEnv != "" {
+		name, scheme := "Authorization", "Bearer "
+		if cfg.KeyHeader != "" {
+			name, scheme = cfg.KeyHeader, ""
+		}
+		if err := e.setFromEnv(name, scheme, "api_key_env", cfg.APIKeyEnv); err != nil {
+			return err
+		}
+	}
+	return checkHeader(e.header)
+}
+
+func (e *endpoint) setFromEnv(header, scheme, setting, variable string) error {
+	if strings.ContainsFunc(variable, func(r rune) bool { return r != '_' && !alphanumeric(r) }) {
+		return fmt.Errorf("%s must be the name of an environment variable, such as OPENAI_API_KEY, not its value", setting)
+	}
+	value, set := os.LookupEnv(variable)
+	value = strings.TrimSpace(value)
+	switch {
+	case !set && len(variable) > 30 && variable != strings.ToUpper(variable):
+		return fmt.Errorf("%s looks like a key; it must be the name of an environment variable", setting)
+	case !set:
+		return fmt.Errorf("the environment variable %s (%s) is not set", variable, setting)
+	case value == "":
+		return fmt.Errorf("the environment variable %s (%s) is empty", variable, setting)
+	}
+	e.header.Set(header, scheme+value)
+	e.secrets.Add(value)
+	return nil
+}
+
+func checkHeader(header http.Header) error {
+	for name, values := range header {
+		if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !alphanumeric(r) && !strings.ContainsRune("-_.", r) }) {
+			return errors.New("a header's name may hold only letters, digits, hyphens, underscores and dots")
+		}
+		if strings.ContainsFunc(values[0], unicode.IsControl) {
+			return fmt.Errorf("the value for the header %s holds a line break or another control character", name)
+		}
+	}
+	return nil
+}
+
+func alphanumeric(r rune) bool {
+	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+// namesSecret reports whether a header or query parameter of this name is likely to hold a credential.
+func namesSecret(name string) bool {
+	return containsAny(strings.ToLower(name), "auth", "key", "token", "secret", "sig", "password", "cookie", "code")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}

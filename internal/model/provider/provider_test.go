@@ -1,0 +1,88 @@
+package provider
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+func connect(t testing.TB, cfg workspace.Model) model.Model {
+	t.Helper()
+	m, err := New("main", cfg, 8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func always(reply mockmodel.Reply) func(*mockmodel.Request) mockmodel.Reply {
+	return func(*mockmodel.Request) mockmodel.Reply { return reply }
+}
+
+func ask(text string) *model.Request {
+	return &model.Request{
+		Tools:    []*model.Tool{model.NewTool("read", "Reads.", json.RawMessage(`{"type":"object"}`)), model.NewTool("draft", "", nil)},
+		Messages: []model.Message{{Role: model.User, Text: text}},
+	}
+}
+
+func complete(t *testing.T, m model.Model, req *model.Request) *model.Reply {
+	t.Helper()
+	reply, err := m.Complete(t.Context(), req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reply
+}
+
+func TestWholeReply(t *testing.T) {
+	server := mockmodel.Start(t, always(mockmodel.Reply{
+		Reasoning: "Hm.", Text: "Let me look.", Calls: []mockmodel.Call{{Name: "read", Args: `{"q":"é"}`}, {Name: "draft"}},
+		Usage: &mockmodel.Usage{Input: 10000, CachedInput: 9000, Output: 100},
+	}))
+	got := complete(t, connect(t, workspace.Model{BaseURL: server.URL}), ask("Hi"))
+	want := &model.Reply{
+		Message: model.Message{
+			Role: model.Assistant, Text: "Let me look.", Echo: json.RawMessage(`{"reasoning_content":"Hm."}`),
+			Calls: []model.Call{{ID: "call_0_0", Name: "read", Args: `{"q":"é"}`}, {ID: "call_0_1", Name: "draft", Args: "{}"}},
+		},
+		Usage:  &model.Usage{Input: 10000, CachedInput: new(9000), Output: 100},
+		Timing: got.Timing,
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if got.Timing.FirstWord == nil || got.Timing.FirstCall == nil || got.Timing.Waited != 0 {
+		t.Errorf("timing = %+v", got.Timing)
+	}
+}
+
+func TestEachFaultIsRetriedAndNeverAReply(t *testing.T) {
+	for i, fault := range mockmodel.Faults() {
+		server := mockmodel.Start(t, always(fault))
+		m := connect(t, workspace.Model{BaseURL: server.URL, Limits: workspace.Limits{Attempts: 2}})
+		reply, err := m.Complete(t.Context(), ask("Hi"))
+		want := []string{
+			"HTTP 500: The server had an error",
+			"HTTP 502: an HTML page: 502 Bad Gateway",
+			"HTTP 529: Overloaded",
+			"HTTP 429: Rate limit reached",
+			"HTTP 200: The upstream timed out",
+			"HTTP 200 without a stream: an HTML page: Maintenance",
+			"the stream held no reply",
+			"error in the stream: The upstream went away",
+			"the stream was cut before the reply ended",
+			"the stream held no reply",
+			"the stream was cut before the reply ended",
+			"the stream was cut before the reply ended",
+		}[i]
+		if reply != nil || err == nil || err.Error() != want || server.Requests() != 2 {
+			t.Errorf("fault %d: got %v, %v after %d requests; want %q after 2", i, reply, err, server.Requests(), want)
+		}
+	}
+}
