@@ -140,16 +140,18 @@ func (m *markdown) card(c view.Card) {
 	}
 }
 
-// code indents its lines: unlike a fence, that is a block which no text can close.
 func (m *markdown) code(lines ...string) {
-	if len(lines) == 0 {
-		return
-	}
-	m.block("<!-- -->") // ends any list, which would claim the indent
+	var body string
 	for _, line := range lines {
-		m.WriteString("    " + pasteable(line) + "\n")
+		body += pasteable(line) + "\n"
 	}
-	m.WriteString("\n")
+	fence := "```"
+	for strings.Contains(body, fence) {
+		fence += fence
+	}
+	if body != "" {
+		m.block("%s\n%s%s", fence, body, fence)
+	}
 }
 
 // escapeMarkdown makes s one line of plain text in GitHub's Markdown. It
@@ -181,8 +183,8 @@ func isMarkup(runes []rune, i int) bool {
 		return true
 	case '_':
 		return !wordAt(i-1) || !wordAt(i+1)
-	case '-', '+', '=':
-		return i == 0
+	case '-', '+': // of a list or a rule
+		return i == 0 && !wordAt(1)
 	case ':': // of a URL
 		return i+1 < len(runes) && runes[i+1] == '/'
 	case '.', ')': // of a numbered list or a web address

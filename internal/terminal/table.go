@@ -43,6 +43,7 @@ func (g Grid) Write(w io.Writer) error {
 	}
 	var out strings.Builder
 	for line := range strings.Lines(drawn.String()) {
+		line = strings.ReplaceAll(line, " "+reset, " ") // tablewriter ends a styled cell's padding with one
 		out.WriteString(strings.Repeat(" ", g.Indent) + strings.TrimRight(line, " \n") + "\n")
 	}
 	_, err := io.WriteString(w, out.String())

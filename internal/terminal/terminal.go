@@ -83,10 +83,12 @@ const (
 	Yellow Style = "33"
 )
 
+const reset = "\x1b[0m"
+
 // Paint returns text, which must be safe already, in the style.
 func (s Style) Paint(text string) string {
 	if s == "" || text == "" {
 		return text
 	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(s) + "m" + text + reset
 }

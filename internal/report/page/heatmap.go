@@ -21,6 +21,7 @@ const (
 
 type heatMap struct {
 	By      string
+	Open    bool // unfolded when the page opens
 	Note    string
 	Columns []string
 	Rows    []heatRow

@@ -40,7 +40,7 @@ var (
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"lower": strings.ToLower, "upper": strings.ToUpper, "word": view.Word, "marked": marked,
+		"lower": strings.ToLower, "upper": strings.ToUpper, "word": view.Word, "count": view.Count, "marked": marked,
 		"layout": func(t *view.Table, column int) string { return t.Layout[column : column+1] },
 		"clip":   func(s string) string { return terminal.Clip(s, maxChars) },
 	}).Parse(markup))
@@ -108,7 +108,9 @@ func summarize(v view.View) summary {
 	}
 	for _, m := range v.Matrices() {
 		if len(m.Rows) > 0 {
-			s.HeatMaps = append(s.HeatMaps, drawHeatMap(m))
+			h := drawHeatMap(m)
+			h.Open = v.Command == "confusion" || len(v.Confusions) > 0
+			s.HeatMaps = append(s.HeatMaps, h)
 		}
 	}
 	return s

@@ -1,7 +1,7 @@
 "use strict";
 // Everything from a run reaches the page through append() or textContent, never as markup.
 
-const PAGE = 50;
+const PAGE = 25;
 const byId = (id) => document.getElementById(id);
 const data = (id) => JSON.parse(byId(id).textContent);
 
@@ -41,7 +41,7 @@ function drawSamples(ask, trial, index) {
     node.open = i === 0;
     return node;
   });
-  return [make("p", "note", `Transcripts: ${samples.length} of ${of} samples`), ...drawn];
+  return [make("p", "note", samples.length < of ? `Transcripts of ${samples.length} of its ${of} samples` : "Transcripts"), ...drawn];
 }
 
 function drawScene(entry, card, index) {

@@ -134,9 +134,9 @@ func (m Matrix) Rest() string {
 	case 0:
 		return ""
 	case len(m.Rows):
-		return fmt.Sprintf("No %s took or lost a sample: precision and recall are 100%% for %s.", m.By, Count(clean, m.By))
+		return fmt.Sprintf("No %s took or lost a sample: recall and precision are 100%% for %s.", m.By, Count(clean, m.By))
 	}
-	return fmt.Sprintf("Both are 100%% for %s.", Count(clean, "other "+m.By))
+	return fmt.Sprintf("Recall and precision are 100%% for %s.", Count(clean, "other "+m.By))
 }
 
 // maxTakers is how many columns of takers fit on a terminal.
@@ -152,7 +152,7 @@ func (v View) MatrixTables() []Section {
 		s := Section{Title: "Picks by " + m.By, Intro: m.Rest()}
 		if shown, omitted := first(m.Confused(), v.MaxRows/2); len(shown) > 0 {
 			s.Table, s.Omitted = matrixTable(shown), omitted
-			s.Intro = join(" ", "Samples of must-pick asks, by what was picked (#n is row n), with recall and precision.", m.Rest())
+			s.Intro = join(" ", "Samples of must-pick asks, by what was picked (#n is row n).", m.Rest())
 		}
 		sections = append(sections, s)
 	}

@@ -1,0 +1,102 @@
+package changes
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+)
+
+type edit func(*result.Result)
+
+// night has kinds a and b, and one ask of a that holds, until edits say otherwise.
+func night(edits []edit) *result.Result {
+	r := &result.Result{
+		Command: "confusion", Assistant: "1", Coverage: &result.Coverage{Owed: 2, Tested: 2},
+		Kinds: []result.Kind{
+			{Kind: "a", Version: "1", Conditions: "1", Verdict: scoring.Pass},
+			{Kind: "b", Version: "1", Conditions: "1", Verdict: scoring.Pass},
+		},
+		Asks:        []result.Ask{{Kind: "a", ID: "x", Digest: "1", Verdict: scoring.Pass}},
+		Comparisons: []baseline.Comparison{{Baseline: "old", Metric: baseline.Cost, Verdict: scoring.Pass}},
+	}
+	for _, e := range edits {
+		e(r)
+	}
+	return r
+}
+
+func fails(r *result.Result)      { r.Asks[0].Verdict = scoring.Fail }
+func undecided(r *result.Result)  { r.Asks[0].Verdict = scoring.Undecided }
+func flaky(r *result.Result)      { r.Asks[0].Flaky = true }
+func reworded(r *result.Result)   { r.Asks[0].Digest = "2" }
+func passedOver(r *result.Result) { r.Asks = nil }
+func conditions(r *result.Result) { r.Kinds[0].Conditions = "2" }
+func skipped(r *result.Result)    { r.Kinds[0].Verdict = scoring.Skipped }
+func newTaker(r *result.Result)   { r.Kinds[1].Version = "2" }
+func noTaker(r *result.Result)    { r.Kinds = r.Kinds[:1] }
+func newModel(r *result.Result)   { r.Assistant = "2" }
+func budget(r *result.Result)     { r.Coverage.Tested = 1 }
+func stopped(r *result.Result)    { r.Stopped = "the spend cap" }
+func refused(r *result.Result) {
+	r.Kinds[1].Verdict, r.Coverage.Untested = scoring.Refused, []string{"b"}
+}
+func dearer(r *result.Result) { r.Comparisons[0].Verdict = scoring.Fail }
+func waived(r *result.Result) { r.Asks[0].Verdict, r.Confusions[0].Waived = scoring.Pass, "fine" }
+func taken(r *result.Result) {
+	fails(r)
+	r.Confusions = []result.Confusion{{Kind: "a", ID: "x", TakenBy: "b_read", Taker: "b"}}
+}
+
+func describe(c *Changes) string {
+	var parts []string
+	add := func(name string, w Why) { parts = append(parts, fmt.Sprint(name, " ", w.Cause, " ", w.Edited)) }
+	names := []string{"new", "fixed", "still", "flaky", "unchecked", "added", "removed"}
+	for i, asks := range [][]Ask{c.New, c.Fixed, c.StillFailing, c.Flaky, c.Unchecked, c.Added, c.Removed} {
+		for _, a := range asks {
+			add(names[i], a.Why)
+		}
+	}
+	parts = append(parts, strings.Repeat("+confusion", len(c.NewConfusions)), strings.Repeat("-confusion", len(c.GoneConfusions)))
+	if c.Worse() {
+		parts = append(parts, "WORSE")
+	}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+func TestBetween(t *testing.T) {
+	for _, c := range []struct {
+		name          string
+		before, after []edit
+		want          string
+	}{
+		{"the same", nil, nil, ""},
+		{"drift", nil, []edit{fails}, "new drift [] WORSE"},
+		{"an edited ask", nil, []edit{fails, reworded, conditions}, "new edit [the ask] WORSE"},
+		{"other conditions", nil, []edit{fails, conditions}, "new edit [conditions of a] WORSE"},
+		{"another model", []edit{fails}, []edit{newModel}, "fixed edit [the assistant]"},
+		{"an edited taker", nil, []edit{taken, newTaker}, "new edit [Version of b] +confusion WORSE"},
+		{"a mended taker", []edit{taken}, []edit{newTaker}, "fixed edit [Version of b] -confusion"},
+		{"a taker of unknown Version", []edit{noTaker}, []edit{taken, noTaker}, "new unknown [] +confusion WORSE"},
+		{"a waived confusion", nil, []edit{taken, waived}, "+confusion"},
+		{"still failing", []edit{taken}, []edit{taken}, "still drift []"},
+		{"flaky is not fixed", []edit{fails}, []edit{flaky}, "flaky drift []"},
+		{"undecided is not fixed", []edit{taken}, []edit{undecided}, "unchecked drift []"},
+		{"not replayed is not fixed", []edit{taken}, []edit{passedOver}, "unchecked unknown []"},
+		{"a pair that the budget may have missed", []edit{taken}, []edit{budget}, "unchecked drift []"},
+		{"a refused taker", []edit{taken}, []edit{refused}, "unchecked drift [] WORSE"},
+		{"removed", []edit{fails}, []edit{passedOver, conditions}, "removed edit [ask removed]"},
+		{"a stopped run removes nothing", nil, []edit{passedOver, conditions, stopped}, ""},
+		{"a skipped kind removes nothing", nil, []edit{passedOver, conditions, skipped}, ""},
+		{"added", []edit{passedOver, conditions}, nil, "added edit [ask added]"},
+		{"added and failing", []edit{passedOver, conditions}, []edit{fails}, "new edit [ask added] WORSE"},
+		{"a lost comparison", nil, []edit{dearer}, "WORSE"},
+	} {
+		if got := describe(Between(night(c.before), night(c.after))); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
