@@ -204,10 +204,15 @@ func jsonNumber(text string) string {
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		sign, digits = "-", rest
 	}
-	if digits = strings.TrimSuffix(digits, "."); strings.HasPrefix(digits, ".") {
-		digits = "0" + digits
+	if digits == "" || digits == "." || digits[0] == '-' || strings.Trim(digits, "0123456789.eE+-") != "" {
+		return ""
 	}
-	if digits == "" || digits[0] < '0' || digits[0] > '9' || !json.Valid([]byte(digits)) {
+	if digits[0] == '.' {
+		digits = "0" + digits
+	} else if strings.HasSuffix(digits, ".") {
+		digits += "0"
+	}
+	if !json.Valid([]byte(digits)) {
 		return ""
 	}
 	return sign + digits
