@@ -48,7 +48,7 @@ function drawScene(entry, card, index) {
   const facts = card.Fields.flatMap((field) => [make("dt", "", field.Label), make("dd", "", field.Text)]);
   const tools = [["wanted", card.Wanted], ["picked", card.Instead]]
     .filter(([, tool]) => tool)
-    .map(([label, tool]) => make("div", "tool " + label, make("h4", "", label + " ", make("code", "", tool.tool)), make("p", "", tool.text)));
+    .map(([label, tool]) => make("div", "tool " + label, make("b", "", label + " ", make("code", "", tool.tool)), make("p", "", tool.text)));
   const samples = card.Trial ? drawSamples(entry.text, card.Trial, index) : [];
   return make("div", "scene", make("p", "note", card.Aside), make("dl", "facts", ...facts), make("div", "tools", ...tools), ...samples);
 }
