@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -134,7 +135,7 @@ func (g *registry) toolsIn(text string) []string {
 		return nil
 	}
 	var names []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
+	for word := range strings.FieldsFuncSeq(strings.Map(asRead, text), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
 		// A hyphen may be part of a kind's name or mere punctuation, so the longest reading goes first.
 		for word != "" {
 			word = strings.TrimLeft(word, "_-")
@@ -146,6 +147,14 @@ func (g *registry) toolsIn(text string) []string {
 		}
 	}
 	return names
+}
+
+// asRead lowers r, or drops it if a model reads past it: an invisible character, or Markdown's escape.
+func asRead(r rune) rune {
+	if r == '\\' || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return unicode.ToLower(r)
 }
 
 // toolAtStart returns the longest protected name that word starts with, up to

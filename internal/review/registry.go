@@ -17,7 +17,7 @@ type registry struct {
 	intents  map[string]*claims // by folded name
 	owners   map[string]string  // the kind of each tool that others may not name, by name in lower case
 	secrets  map[string][]string
-	schemas  sync.Map // an input schema's text to its *schemaReport: kinds repeat them
+	schemas  sync.Map // a schema's text to its *schemaReport: kinds repeat them
 }
 
 // claims are the kinds that declare one name.

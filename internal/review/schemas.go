@@ -1,7 +1,6 @@
 package review
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -47,9 +46,7 @@ func (g *registry) schemaReport(source workspace.JSON) *schemaReport {
 	var root any
 	if json.Unmarshal(source, &root) == nil {
 		s.checkRoot(root)
-		if bytes.Contains(source, []byte("_")) {
-			s.gatherTexts(root)
-		}
+		s.gatherTexts(root)
 	}
 	g.schemas.Store(string(source), s)
 	return s

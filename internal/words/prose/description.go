@@ -26,10 +26,14 @@ func Describe(name, text string) Description {
 	d := Description{Sentences: len(sentences)}
 	substantial := 0
 	for i, sentence := range sentences {
+		returned := d.Returns
 		for j, clause := range clauses(sentence) {
 			t := tokens(clause, name)
 			if slices.ContainsFunc(t, hasSubstance) {
 				substantial++
+			}
+			if j > 0 && d.Returns && !returned && t[1] == "not" && t[2] != "for" { // "Returns names, not ids"
+				continue
 			}
 			if d.note(t, i == 0 && j == 0, j == 0) {
 				d.Against = append(d.Against, clause)

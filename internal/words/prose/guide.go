@@ -13,10 +13,10 @@ func IsWorkingRule(sentence string) bool {
 }
 
 // describes reports whether a clause that opens like an order goes on like a
-// statement: "never saved until ...", "always running".
+// statement: "never saved until ...", "Ask types include ...".
 func describes(t []string) bool {
 	if t[1] != "always" && t[1] != "never" {
-		return false
+		return lexicon().statement.in(t)
 	}
 	word := t[2]
 	n := len(word)

@@ -7,7 +7,7 @@ import (
 
 type wordLists struct {
 	when, whenNot, returns, gives, does, aside cues // of descriptions
-	rule, condition, order                     cues // of guides
+	rule, condition, order, statement          cues // of guides
 	clauseBreak                                cues
 	openers, filler                            map[string]bool
 }
@@ -17,8 +17,8 @@ var lexicon = sync.OnceValue(func() *wordLists {
 		when: parseCues(whenCues), whenNot: parseCues(whenNotCues), returns: parseCues(returnsCues),
 		gives: parseCues(givesCues), does: parseCues(doesCues), aside: parseCues(asideCues),
 		rule: parseCues(ruleCues), condition: parseCues(conditionCues), order: parseCues(orderCues),
-		clauseBreak: parseCues(clauseBreakCues),
-		openers:     set(openers), filler: set(filler),
+		statement: parseCues(statementCues), clauseBreak: parseCues(clauseBreakCues),
+		openers: set(openers), filler: set(filler),
 	}
 })
 
@@ -75,7 +75,7 @@ func class(name string) string {
 			write return limit present point flag add put pass pick format round double-check match name link favour favor
 			review filter load query test default send provide get set convert display highlight focus follow make take leave`
 	case "@order": // can hardly be anything but a verb
-		return `ask tell be avoid keep prefer treat explain suggest assume respond mention refuse ensure verify confirm remind warn
+		return `ask tell avoid keep prefer treat explain suggest assume respond mention refuse ensure verify confirm remind warn
 			cite try stick remember please recommend propose summarize summarise clarify apologize apologise say refrain
 			encourage decline consult choose include describe rely speak act inform validate wait invoke prioritize prioritise`
 	}
@@ -96,7 +96,9 @@ const clauseBreakCues = `
 const whenCues = `
 ^|,|:|should|can|to [always|only|please|you] @use it|this|me|@if|to|on|with|during|only|as|at|in|first|any|every|:
 ^ [always|only] reach|go|turn|come|look|start|begin [for|to|with] it|this|here
-^|is|are|be|: [most|especially|particularly|very|really|mainly|typically|only] @apt|@used ~2 @if|to|on|at|as|:
+^|,|: [most|especially|particularly|very|really|mainly|typically|only] @apt|@used ~2 @if|to|on|at|as|:
+it|this|tool|one|and|^ [should|can|may|to] is|be ~2 @apt|@used ~2 @if|to|on|at|as|:
+^ [a|the] @apt|first|natural|usual choice|pick|fit|tool|call|stop|step|option|one
 when|whenever|if|once|anytime|time|where|moment ~2 @who ~3 @wants
 when|whenever|if asked|requested|you|someone|somebody|anyone
 ^ when|whenever|usage|trigger|triggers|scenarios|situations|use-case ~4 :
@@ -149,6 +151,9 @@ does|will not apply to|when|if
 do|will not need|want it|this
 has|knows nothing|no ~1 about|do|say|offer|idea|knowledge|business|place
 refrain|resist
+^|, for that|those ,
+not [to] be @used
+^ no [,] not
 `
 
 const returnsCues = `
@@ -209,11 +214,17 @@ it is [always|very|usually] important|best|essential|crucial|vital|better|wise|a
 ^|,|: take care
 ^ under no circumstances
 ^ feel free
+^|,|: [please] be ~1 brief|concise|precise|polite|clear|specific|explicit|honest|cautious|conservative|friendly|accurate|direct|terse|helpful|thorough|mindful|aware|sparing
 ^ no guessing
 should [always|never|not|only|first] be read|checked|confirmed|asked|explained|mentioned|quoted|called|told|shown|used|avoided|preferred|treated|suggested|proposed|answered|verified|guessed|drafted|offered|reported|given|summarised|summarized|consulted
 must [always|never|not|only|first] be asked|explained|mentioned|quoted|told|avoided|preferred|suggested|guessed|consulted
 ^|: [first|only|politely|briefly|first] [,] @order !is|are|of|has|have|and|,|:|$
 ^|: [first|only|politely|briefly] [,] @verb @the|by|with|in|for|at|from|to|only|first|before|after|up|short|concise|plain|briefly|concisely
+`
+
+// statementCues match a sentence whose first word is a noun after all.
+const statementCues = `
+^ @order !@the|there|you|we|people|users|values is|are|include|includes|has|have|hold|holds|come|can
 `
 
 // conditionCues match a sentence that opens with a circumstance, after which orderCues find an order.

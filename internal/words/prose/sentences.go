@@ -91,12 +91,8 @@ func dangles(word string) bool {
 
 // opensSentence reports whether a word owes its capital to its place, unlike KQL or Azure.
 func opensSentence(word string) bool {
-	first, size := utf8.DecodeRuneInString(strings.TrimLeft(word, "*_"))
-	if !unicode.IsUpper(first) {
-		return false
-	}
-	t := tokens(word, "")
-	return len(word) >= size && len(t) > 2 && lexicon().openers[t[1]]
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(word, "*_"))
+	return unicode.IsUpper(first) && lexicon().openers[tokens(word, "")[1]]
 }
 
 func startsLower(word string) bool {
