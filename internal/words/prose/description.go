@@ -25,49 +25,97 @@ func Describe(name, text string) Description {
 	sentences := Sentences(text)
 	d := Description{Sentences: len(sentences)}
 	substantial := 0
+	var spare []clause
 	for i, sentence := range sentences {
-		returned := d.Returns
-		for j, clause := range clauses(sentence) {
-			t := tokens(clause, name)
-			if slices.ContainsFunc(t, hasSubstance) {
+		afterReturns := false
+		for j, words := range clauses(sentence) {
+			c := clause{tokens(words, name), i == 0 && j == 0, j == 0, afterReturns}
+			if slices.ContainsFunc(c.tokens, hasSubstance) {
 				substantial++
 			}
-			if j > 0 && d.Returns && !returned && t[1] == "not" && t[2] != "for" { // "Returns names, not ids"
-				continue
-			}
-			if d.note(t, i == 0 && j == 0, j == 0) {
-				d.Against = append(d.Against, clause)
+			job := d.note(c)
+			afterReturns = afterReturns || job == tellsResult
+			if job == warnsOff {
+				d.Against = append(d.Against, words)
 			} else {
-				d.For = append(d.For, clause)
+				d.For = append(d.For, words)
+			}
+			if job == noJob && !c.afterReturns && !c.opensText {
+				spare = append(spare, c)
 			}
 		}
 	}
+	d.fillGaps(spare)
 	d.Hollow = substantial < 2 && len(sentences) > 2
 	return d
 }
 
-// note records what one clause says, and reports whether it warns off.
-func (d *Description) note(t []string, opensText, opensSentence bool) bool {
-	lex := lexicon()
+// A clause is a stretch of a description that does one job.
+type clause struct {
+	tokens                   []string
+	opensText, opensSentence bool
+	afterReturns             bool // its sentence has said what is returned
+}
+
+type job int
+
+const (
+	noJob job = iota
+	tellsAction
+	advises
+	warnsOff
+	tellsResult
+)
+
+// note records what a clause plainly says, and returns its main job.
+func (d *Description) note(c clause) job {
+	lex, t := lexicon(), c.tokens
 	if lex.whenNot.in(t) {
+		if c.afterReturns && !lex.steering.in(t) { // "Returns names, not ids"
+			return tellsResult
+		}
 		d.WhenNot = true
-		return true
+		return warnsOff
 	}
 	when := lex.when.in(t)
 	advice := when && lex.when.in(t[:min(len(t), 6)]) // rather than a statement that ends in advice
 	returns := !advice && (lex.returns.in(t) || d.Does && lex.gives.in(t))
-	d.When = d.When || when
-	d.Returns = d.Returns || returns
+	does := lex.does.in(t) || !advice && c.tellsAction(returns) && !d.Does
+	d.Does, d.When, d.Returns = d.Does || does, d.When || when, d.Returns || returns
 	switch {
-	case lex.does.in(t):
-		d.Does = true
-	case advice || lex.aside.in(t):
-	case opensText:
-		d.Does = !returns || !lex.returns.in(t[:min(len(t), 4)]) || t[1] == "returns" && t[2] != ":"
-	case !returns && (opensSentence || t[1] == "it"):
-		d.Does = d.Does || statesAction(t)
+	case returns:
+		return tellsResult
+	case when:
+		return advises
+	case does:
+		return tellsAction
 	}
-	return false
+	return noJob
+}
+
+// tellsAction reports whether a clause that gives no advice says what the tool
+// does. An opening "Returns the schema" does; a later one says only what comes back.
+func (c clause) tellsAction(returns bool) bool {
+	t := c.tokens
+	if c.opensText {
+		return !lexicon().returns.in(t[:min(len(t), 4)]) || t[1] == "returns" && t[2] != ":"
+	}
+	return !returns && (c.opensSentence || t[1] == "it") && statesAction(t) && !lexicon().aside.in(t)
+}
+
+// fillGaps lets each clause without a job stand for one missing part, if it has a hint of that part.
+func (d *Description) fillGaps(spare []clause) {
+	lex := lexicon()
+	for _, c := range spare {
+		switch t := c.tokens; {
+		case !d.WhenNot && lex.weakWhenNot.in(t) && !lex.harmless.in(t):
+			d.WhenNot = true
+		case !d.When && lex.weakWhen.in(t) && !lex.aside.in(t):
+			d.When = true
+		case !d.Returns && lex.weakReturns.in(t):
+			d.Returns = true
+		}
+	}
 }
 
 // statesAction reports whether a clause has the form "Reads ..." or "This tool reads ...".

@@ -1,24 +1,59 @@
 package prose
 
-import "slices"
+import (
+	"slices"
+	"strings"
+
+	"github.com/kljensen/snowball/english"
+)
 
 // IsWorkingRule reports whether a sentence tells the assistant how to work
 // ("Always read the query first") rather than what something is ("A query always has a name").
 func IsWorkingRule(sentence string) bool {
 	lex := lexicon()
+	if t := tokens(sentence, ""); lex.condition.in(t) && isOrder(after(t, ",")) {
+		return true
+	}
 	return slices.ContainsFunc(clauses(sentence), func(clause string) bool {
 		t := tokens(clause, "")
-		return lex.rule.in(t) && !describes(t) || lex.condition.in(t) && lex.order.in(t)
+		return lex.rule.in(t) || isOrder(t) || isOrder(after(t, ":"))
 	})
 }
 
-// describes reports whether a clause that opens like an order goes on like a
-// statement: "never saved until ...", "Ask types include ...".
-func describes(t []string) bool {
-	if t[1] != "always" && t[1] != "never" {
-		return lexicon().statement.in(t)
+// after returns what follows the first mark in t as a clause of its own, which is empty if there is no such mark.
+func after(t []string, mark string) []string {
+	if i := slices.Index(t, mark); i >= 0 {
+		return append([]string{"^"}, t[i+1:]...)
 	}
-	word := t[2]
-	n := len(word)
-	return n > 4 && (word[n-2:] == "ed" && word[n-3] != 'e' || word[n-3:] == "ing" && word != "bring" || word[n-1] == 's' && word[n-2] != 's' && word[n-2] != 'u')
+	return []string{"^", "$"}
+}
+
+// isOrder reports whether a clause is in the imperative.
+func isOrder(t []string) bool {
+	lex := lexicon()
+	for len(t) > 3 && lex.softeners[t[1]] {
+		t = append([]string{"^"}, t[2:]...)
+	}
+	switch {
+	case len(t) < 3 || lex.statement.in(t):
+		return false
+	case t[1] == "always" || t[1] == "never":
+		return t[2] == "be" || t[2] == "do" || t[2] == "just" || mayBeVerb(t[2])
+	case lex.order.in(t):
+		return true
+	case lex.weakOrder.in(t):
+		return !slices.ContainsFunc(t, func(token string) bool { return lex.finite[token] })
+	}
+	return mayBeVerb(t[1]) && lex.determiners[t[2]]
+}
+
+// mayBeVerb reports whether a word could be a verb in its plain form.
+func mayBeVerb(word string) bool {
+	if len(word) < 3 || word[0] == '_' || english.IsStopWord(word) || lexicon().notVerbs[word] {
+		return false
+	}
+	ends := func(endings ...string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+	}
+	return !ends("s", "ed", "ing", "ly", "ble") || ends("ss", "cus", "eed", "bring", "pply", "reply", "rely", "nable", "sable")
 }

@@ -119,7 +119,7 @@ func endsSentence(word, next string) bool {
 	case "etc", "inc", "ltd", "co", "corp", "al", "u.s", "u.k", "a.m", "p.m", "st", "dept", "misc", "ms", "avg", "temp", "est":
 		return opensSentence(next)
 	case "no", "fig", "max", "min", "sec", "ca", "ver", "rev", "v", "p", "pp", "vol", "ref", "ch":
-		return !unicode.IsDigit(rune(next[0])) && (!startsLower(next) || lexicon().openers[next])
+		return !unicode.IsDigit(rune(next[0])) && (!startsLower(next) || lexicon().openers[next] && next != "and")
 	}
 	return len(stem) != 1 || !unicode.IsUpper(rune(stem[0])) || opensSentence(next) // an initial
 }
