@@ -79,10 +79,10 @@ func AskCards(a result.Ask, limit int) []Card {
 func worse(a, b result.Failure) int { return Rank(a.Verdict) - Rank(b.Verdict) }
 
 func askCard(a result.Ask, f result.Failure) Card {
-	c := failureCard(a.Text, a.Wants, f)
-	c.Verdict, c.Title, c.Aside = a.Verdict, AskName(a.Kind, a.ID), join(", ", Passed(a.Tally), a.Position.String())
+	c, where := failureCard(a.Text, a.Wants, f), a.Position
+	c.Verdict, c.Title, c.Aside = a.Verdict, AskName(a.Kind, a.ID), join(", ", Passed(a.Tally), where.String())
 	if len(a.Failures) > 0 && f.Tally != a.Tally {
-		c.Aside = join(", ", Passed(f.Tally)+" in this scene", a.Position.String())
+		c.Aside = join(", ", Passed(f.Tally)+" in this scene", where.String())
 	}
 	return c
 }

@@ -76,7 +76,7 @@ func KindReasons(k result.Kind) []string {
 func finding(f review.Finding) string {
 	text := join(": ", f.Rule, f.Tool, strings.TrimSuffix(f.Reason, "."))
 	if f.File != "" {
-		text += " (" + f.Position.String() + ")"
+		text += fmt.Sprintf(" (%s)", f.Position)
 	}
 	if f.Fix != "" {
 		text += ". Fix: " + f.Fix
