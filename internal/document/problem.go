@@ -30,7 +30,7 @@ func (p Problem) Error() string {
 	if p.File == "" {
 		return p.Message
 	}
-	return p.Position.String() + ": " + p.Message
+	return p.String() + ": " + p.Message
 }
 
 func problemAt(file string, line int, format string, args ...any) Problem {

@@ -19,7 +19,7 @@ func TestFaultsThatStopTheWorkspace(t *testing.T) {
 		sets                       = "sets: {s: [{ask: Hi, no_tools: true}]}\n"
 	)
 	for _, c := range []struct{ file, content, want string }{
-		{platform, "assistant:\n  modle: builtin", `:2: unknown key "modle"; closest is "model"`},
+		{platform, "assistant:\n  mobel: builtin", `:2: unknown key "mobel"; closest is "model"`},
 		{platform, "# nothing", ": the file is empty"},
 		{platform, "assistant: {model: biultin}", `:1: unknown model "biultin"; closest is "builtin"`},
 		{platform, "assistant: {now: Monday}", ":1: now: expected a date and time"},
