@@ -1,0 +1,81 @@
+package turn
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+const intentPrompt = "Decide what sort of turn the user's last message starts. " +
+	"Call the one tool that describes it. If none does, answer with the word: other"
+
+// An Intent is one choice in the step before a turn. It is offered as a tool,
+// since that is the one way of choosing that every model under test has.
+type Intent struct {
+	Name string
+	Spec *model.Tool
+
+	kind   *Kind // nil for the platform's own
+	digest string
+}
+
+func newIntents(platform []workspace.Intent, c *Catalog) []Intent {
+	var all []Intent
+	add := func(k *Kind, declared []workspace.Intent) {
+		for _, intent := range declared {
+			description := intent.Description
+			if len(intent.Examples) > 0 {
+				description += "\nExamples:\n- " + strings.Join(intent.Examples, "\n- ")
+			}
+			spec := model.NewTool(toolName(intent.Name), description, workspace.JSON(workspace.EmptySchema))
+			all = append(all, Intent{intent.Name, spec, k, workspace.Digest(intent)})
+		}
+	}
+	add(nil, platform)
+	for _, k := range c.Kinds {
+		add(k, k.Contribution.Intents)
+	}
+	return all
+}
+
+// toolName spells an intent's name with the characters that providers take.
+func toolName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') {
+			return r
+		}
+		return '_'
+	}, name)
+}
+
+// IntentRequest returns the request that chooses an ask's intent, or nil if there are no intents.
+func (t *Turn) IntentRequest(ask *workspace.Ask) *model.Request {
+	if len(t.Intents) == 0 {
+		return nil
+	}
+	req := &model.Request{System: intentPrompt, Messages: t.messages(ask, false)}
+	for _, intent := range t.Intents {
+		req.Tools = append(req.Tools, intent.Spec)
+	}
+	return req
+}
+
+// Intent returns the intent that a call in the intent step chose, or nil.
+func (t *Turn) Intent(called string) *Intent {
+	for i, intent := range t.Intents {
+		if intent.Spec.Name == called || intent.Name == called {
+			return &t.Intents[i]
+		}
+	}
+	return nil
+}
+
+// IntentKind implements scoring.Toolbox.
+func (t *Turn) IntentKind(name string) string {
+	if intent := t.Intent(name); intent != nil && intent.kind != nil {
+		return intent.kind.Name
+	}
+	return ""
+}

@@ -1,0 +1,109 @@
+package turn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// A Turn is what one side starts with in one scene. It never changes, so asks can share it.
+type Turn struct {
+	Side    *Side
+	Scene   Scene
+	System  string
+	Tools   []*Tool
+	Dropped []string // the contexts that were not told, each with its reason
+	Intents []Intent
+
+	// Prefix identifies the tools, prompt and guides, which a provider can cache
+	// across turns. Digest identifies the whole turn.
+	Prefix string
+	Digest string
+
+	specs []*model.Tool
+}
+
+// Build makes the turn for a scene. An ask's own date, if not empty, replaces the assistant's.
+// The same scene gives the same bytes.
+func (s *Side) Build(scene Scene, now string) *Turn {
+	t := &Turn{Side: s, Scene: scene, Tools: s.Bound(scene)}
+	seen := t.look()
+	now = cmp.Or(now, s.now)
+	head := t.head()
+	if s.Deployed {
+		t.System = brief(seen, scene.Selected, now)
+	} else {
+		t.System = paragraphs(head, t.describe(seen), date(now))
+		t.specs = specs(t.Tools)
+	}
+	names := []string{head}
+	for _, tool := range t.Tools {
+		names = append(names, tool.Spec.Name)
+		if tool.Kind != nil {
+			names = append(names, tool.Kind.Version)
+		}
+	}
+	t.Prefix = workspace.Digest(names)
+	whole := []string{t.Prefix, strings.TrimPrefix(t.System, head), scene.Owner, strings.Join(scene.Hidden, " ")}
+	if s.HasIntents() {
+		t.Intents = slices.DeleteFunc(slices.Clone(s.intents), func(i Intent) bool { return i.kind != nil && !t.sees(i.kind) })
+		for _, intent := range t.Intents {
+			whole = append(whole, intent.digest)
+		}
+	}
+	t.Digest = workspace.Digest(whole)
+	return t
+}
+
+func specs(tools []*Tool) []*model.Tool {
+	all := make([]*model.Tool, len(tools))
+	for i, t := range tools {
+		all[i] = t.Spec
+	}
+	return all
+}
+
+// sees reports whether a kind exists as far as this turn knows.
+func (t *Turn) sees(k *Kind) bool {
+	if slices.Contains(t.Scene.Hidden, k.Name) {
+		return false
+	}
+	return k.Accepted || k.Name == t.Scene.Owner || t.Scene.Open(k.Name) || slices.Contains(t.Scene.Selected, k.Name)
+}
+
+// Tool returns this side's tool of that name, bound or not, or nil.
+func (t *Turn) Tool(name string) *Tool {
+	if tool := named(t.Tools, name); tool != nil || !t.Side.loads {
+		return tool
+	}
+	for _, kind := range t.Scene.Kinds() {
+		if k := t.Side.Catalog.Kind(kind); k != nil && !k.Accepted && named(k.Tools, name) != nil {
+			return named(k.Tools, name)
+		}
+	}
+	return t.Side.Catalog.Tool(t.Scene.Owner, name)
+}
+
+// CountsAs implements scoring.Toolbox. A name that is no tool counts as
+// itself on Thinky's side, so that an ask can forbid a refused kind's tool.
+func (t *Turn) CountsAs(called string) []scoring.Tool {
+	if tool := t.Tool(called); tool != nil {
+		return tool.CountsAs
+	}
+	if t.Side.loads {
+		return []scoring.Tool{{Name: called}}
+	}
+	return nil
+}
+
+// Offers implements scoring.Toolbox.
+func (t *Turn) Offers(name string) bool { return t.Side.Deployed || countingAs(t.Tools, name) != nil }
+
+// Request returns the turn's first request for an ask. It holds nothing of what the ask expects.
+func (t *Turn) Request(ask *workspace.Ask) *model.Request {
+	return &model.Request{System: t.System, Tools: t.specs, Messages: t.messages(ask, true)}
+}
