@@ -36,6 +36,9 @@ func (t Tally) Failed() int { return t.Samples - t.Passed }
 type Sampling struct {
 	Min, Max int
 	Critical bool // no sample may fail
+	// Screen is for a scene that is one among thousands. One passed sample is
+	// enough; and a failure must lead by four, or chance alone would give some every night.
+	Screen bool
 }
 
 // Holds decides one ask in one scene, or says Undecided if it needs another sample.
@@ -43,15 +46,20 @@ type Sampling struct {
 // Sampling until one side leads by two decides about as well as a majority of
 // five, in little over two samples for an ask that is nearly sure.
 func (s Sampling) Holds(t Tally) Verdict {
-	lead := t.Passed - t.Failed()
+	lead, deficit := t.Passed-t.Failed(), 2
+	if s.Screen {
+		deficit = 4
+	}
 	switch {
 	case s.Critical && t.Failed() > 0:
 		return Fail
+	case s.Screen && t.Passed > 0 && t.Failed() == 0:
+		return Pass
 	case t.Samples < min(s.Min, s.Max):
 		return Undecided
 	case lead >= 2, lead >= 1 && t.Samples >= s.Max:
 		return Pass
-	case lead <= -2, t.Samples >= s.Max:
+	case lead <= -deficit, t.Samples >= s.Max:
 		return Fail
 	}
 	return Undecided

@@ -48,8 +48,8 @@ func spend(steps []Step, price *workspace.Price) (*model.Usage, *float64) {
 		AddReported(&sum.CachedInput, u.CachedInput)
 		AddReported(&sum.CacheWrite, u.CacheWrite)
 		AddReported(&sum.Reasoning, u.Reasoning)
-		addKnown(&sum.CostUSD, u.CostUSD)
-		addKnown(&cost, Cost(u, price))
+		AddKnown(&sum.CostUSD, u.CostUSD)
+		AddKnown(&cost, Cost(u, price))
 	}
 	return sum, cost
 }
@@ -61,7 +61,8 @@ func AddReported(sum **int, count *int) {
 	}
 }
 
-func addKnown(sum **float64, value *float64) {
+// AddKnown adds a value to a sum that becomes nil, for good, once some value is unknown.
+func AddKnown(sum **float64, value *float64) {
 	if *sum == nil || value == nil {
 		*sum = nil
 		return

@@ -86,10 +86,10 @@ func (r *Rubric) unanswered(last Step) string {
 	switch {
 	case calling && r.Ask.FirstCall:
 		return ""
-	case calling:
-		return fmt.Sprintf("was still calling tools after %d steps", MaxSteps)
 	case last.Cut:
 		return "the reply was cut off by the output limit or a content filter"
+	case calling:
+		return fmt.Sprintf("was still calling tools after %d steps", MaxSteps)
 	case strings.TrimSpace(last.Text) == "":
 		return "the turn ended without a word"
 	}

@@ -1,0 +1,184 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+)
+
+// A play is one sample on its way.
+type play struct {
+	*Runner
+	trial   *Trial
+	binding *turn.Binding
+	warmed  func()
+
+	steps    []scoring.Step
+	searched bool
+}
+
+// run goes from the ask to an answer, or to the last step allowed.
+func (p *play) run(ctx context.Context) error {
+	ask := p.trial.Rubric.Ask
+	if err := p.chooseIntent(ctx); err != nil {
+		return err
+	}
+	req := p.trial.Turn.Request(ask)
+	for range scoring.MaxSteps {
+		reply, step, err := p.step(ctx, req)
+		p.warmed()
+		if err != nil {
+			return err
+		}
+		calls := reply.Message.Calls
+		step.Calls = p.check(calls)
+		step.Final = step.Text != "" && len(calls) > 0 && !slices.ContainsFunc(calls, func(c model.Call) bool { return c.Result == nil })
+		if len(calls) == 0 || step.Final || step.Cut || step.Malformed != "" || ask.FirstCall {
+			return nil
+		}
+		req.Messages = append(req.Messages, sendable(reply.Message))
+		for i, call := range calls {
+			if err := p.answerCall(ctx, call, step, &step.Calls[i]); err != nil {
+				return err
+			}
+			req.Messages = append(req.Messages, model.Message{Role: model.ToolRole, CallID: call.ID, Text: step.Calls[i].Result})
+		}
+		req.Tools = p.binding.Specs()
+	}
+	return nil
+}
+
+// sendable empties arguments that are not JSON. Some servers refuse to be sent
+// them back, which would turn the model's failure into an unscored sample.
+func sendable(m model.Message) model.Message {
+	m.Calls = slices.Clone(m.Calls)
+	for i, call := range m.Calls {
+		if !json.Valid([]byte(call.Args)) {
+			m.Calls[i].Args = "{}"
+		}
+	}
+	return m
+}
+
+func (p *play) chooseIntent(ctx context.Context) error {
+	req := p.trial.Turn.IntentRequest(p.trial.Rubric.Ask)
+	if req == nil {
+		return nil
+	}
+	reply, step, err := p.step(ctx, req)
+	if err != nil {
+		return err
+	}
+	step.Intent = true
+	for _, call := range reply.Message.Calls {
+		if intent := p.trial.Turn.Intent(call.Name); intent != nil {
+			call.Name = intent.Name
+		}
+		step.Calls = append(step.Calls, scoring.Call{Tool: call.Name, Args: call.Args})
+	}
+	return nil
+}
+
+// step sends one request, pays for it, and adds its Step, which is the caller's to complete.
+func (p *play) step(ctx context.Context, req *model.Request) (*model.Reply, *scoring.Step, error) {
+	req.Admit = p.meter.admit
+	reply, err := p.trial.Endpoint.Model.Complete(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
+	p.meter.pay(scoring.Cost(reply.Usage, p.trial.Endpoint.Price))
+	p.steps = append(p.steps, scoring.Step{
+		Text: reply.Message.Text, Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
+	})
+	return reply, &p.steps[len(p.steps)-1], nil
+}
+
+// check looks at all of a reply's calls before any is answered: a tool that a
+// search in the same reply finds was not bound when the model called it.
+func (p *play) check(calls []model.Call) []scoring.Call {
+	var checked []scoring.Call
+	for _, call := range calls {
+		tool := p.trial.Turn.Tool(call.Name)
+		c := scoring.Call{Tool: call.Name, Args: call.Args, Unbound: !p.binding.Bound(tool)}
+		if !c.Unbound {
+			if err := tool.Schema.Check([]byte(call.Args)); err != nil {
+				c.Invalid = err.Error()
+			}
+		}
+		if call.Result != nil {
+			c.Result = *call.Result
+		}
+		checked = append(checked, c)
+	}
+	return checked
+}
+
+// answerCall fills in a call's Result.
+func (p *play) answerCall(ctx context.Context, made model.Call, step *scoring.Step, call *scoring.Call) error {
+	tool := p.trial.Turn.Tool(call.Tool)
+	switch {
+	case made.Result != nil:
+		return nil
+	case tool == nil && p.trial.Turn.Side.Deployed: // it may have tools that the workspace does not list
+		call.Result = turn.NeutralResult
+		return nil
+	case call.Unbound:
+		call.Result = ErrorResult("no tool of that name is loaded")
+		return nil
+	case call.Invalid != "":
+		call.Result = ErrorResult("the arguments do not fit the tool's schema: " + call.Invalid)
+		return nil
+	}
+	searches := p.trial.Turn.Searches(tool)
+	p.searched = p.searched || searches
+	live, err := p.callHost(ctx, tool, step, call)
+	switch {
+	case err != nil:
+		return err
+	case live && searches:
+		call.Found = p.binding.BindNamed(call.Result)
+	case searches:
+		call.Result, call.Found = p.binding.Search(call.Args)
+	case !live:
+		call.Result = p.scripted(tool, call.Args)
+	}
+	return nil
+}
+
+// callHost runs a tool for real if the Host takes it. The user would wait for that, so its time counts.
+func (p *play) callHost(ctx context.Context, tool *turn.Tool, step *scoring.Step, call *scoring.Call) (live bool, err error) {
+	if p.opts.Host == nil || len(tool.CountsAs) == 0 {
+		return false, nil
+	}
+	start := time.Now()
+	call.Result, live, err = p.opts.Host.Call(ctx, tool.CountsAs[0].Name, call.Args)
+	if err != nil {
+		return false, fmt.Errorf("calling %s on the server: %w", call.Tool, err)
+	}
+	if live {
+		step.Timing.Total += time.Since(start)
+	}
+	return live, nil
+}
+
+// sample scores what was played, unless a fault cut it short.
+func (p *play) sample(fault error) *scoring.Sample {
+	s := &scoring.Sample{Steps: p.steps}
+	if fault != nil {
+		s.Outcome.Fault = fault.Error()
+	} else {
+		s.Outcome = p.trial.Rubric.Score(p.steps)
+		s.Outcome.Measure(p.steps, p.trial.Endpoint.Price)
+	}
+	s.Outcome.Trial = p.trial.ID
+	if p.searched {
+		s.Outcome.Catalog = p.trial.Turn.Side.Catalog.Digest
+	}
+	return s
+}
