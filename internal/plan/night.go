@@ -1,0 +1,65 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// Night returns a kind's batches for the confusion run: its must-pick asks
+// against each rival owed, its other asks with other panels open, and the
+// harder scenes that the suite or an ask opts in to.
+func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, owes func(*turn.Kind) bool, suite []workspace.Harder) []Batch {
+	batches := p.Pairs(k, asks, owes, false)
+	paired := map[*workspace.Ask]bool{} // by each group's first ask
+	for _, b := range batches {
+		paired[b.Asks[0]] = true
+	}
+	rest := slices.DeleteFunc(p.Staged(k, asks, Staging{}), func(b Batch) bool { return paired[b.Asks[0]] })
+	rest = append(rest, p.MustNots(k, asks)...)
+	for _, name := range workspace.Harder("").Values() {
+		harder := workspace.Harder(name)
+		opted := slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool {
+			return len(a.MustPick) == 0 || !slices.Contains(slices.Concat(suite, a.Scenes), harder)
+		})
+		rest = append(rest, p.Staged(k, opted, Staging{Harder: harder})...)
+	}
+	for i := range rest {
+		rest[i].Screen, rest[i].Meets = true, nil
+	}
+	return slices.Insert(batches, min(1, len(batches)), rest...)
+}
+
+// Interleave orders the kinds' batches so that a budget is spent well: every
+// kind's first, the most alike leading, then every kind's second, and so on.
+func Interleave(byKind [][]Batch) []Batch {
+	var all []Batch
+	for level := 0; len(byKind) > 0; level++ {
+		byKind = slices.DeleteFunc(byKind, func(batches []Batch) bool { return len(batches) <= level })
+		start := len(all)
+		for _, batches := range byKind {
+			all = append(all, batches[level])
+		}
+		slices.SortStableFunc(all[start:], func(a, b Batch) int { return cmp.Compare(b.likeness, a.likeness) })
+	}
+	return all
+}
+
+// Rotate keeps the first batches in place, to run every night, and starts the
+// rest further along by offset. It keeps one for each kind, as far as they fit in so many turns.
+func Rotate(batches []Batch, kinds, turns, offset int) (rotated []Batch, kept int) {
+	for kept < min(kinds, len(batches)) {
+		if turns -= len(batches[kept].Asks); turns < 0 && kept > 0 {
+			break
+		}
+		kept++
+	}
+	rest := batches[kept:]
+	if len(rest) == 0 {
+		return batches, kept
+	}
+	offset %= len(rest)
+	return slices.Concat(batches[:kept], rest[offset:], rest[:offset]), kept
+}

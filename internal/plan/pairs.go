@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// Pairs returns the screening batches in which each must-pick ask of a kind
+// meets each rival that it owes, in as few scenes as it can, most alike first.
+// If the asks also run in their own scenes, the rivals met there are left out.
+func (p *Planner) Pairs(k *turn.Kind, asks []*workspace.Ask, owes func(*turn.Kind) bool, ownScenesRun bool) []Batch {
+	owed := p.rivals(k, func(r *turn.Kind) bool { return len(r.Tools)+len(r.Contribution.Intents) > 0 && owes(r) })
+	if len(owed) == 0 {
+		return nil
+	}
+	var batches []Batch
+	for _, group := range byLayout(asks) {
+		if len(group[0].MustPick) == 0 {
+			continue
+		}
+		rivals := owed
+		if ownScenesRun {
+			met := p.met(k, p.Scene(k, group[0], Staging{}))
+			rivals = slices.DeleteFunc(slices.Clone(owed), func(r rival) bool { return slices.Contains(met, r.Name) })
+		}
+		for _, pack := range p.pack(k, group[0], rivals) {
+			batches = append(batches, Batch{
+				Kind: k, Asks: group, Staging: Staging{Beside: true, Rivals: pack.names},
+				Screen: true, Meets: pack.names, likeness: pack.likeness,
+			})
+		}
+	}
+	return batches
+}
+
+// A pack is the rivals of one scene.
+type pack struct {
+	names    []string
+	likeness float64
+}
+
+// pack shares the rivals out over scenes. It leaves out a rival that the ask
+// itself shows as not ready, and all of them if it shows its own kind so.
+func (p *Planner) pack(k *turn.Kind, ask *workspace.Ask, rivals []rival) []pack {
+	base := p.Scene(k, ask, Staging{Beside: true})
+	bound := p.side.Bound(base)
+	if unbound(k, bound) > 0 {
+		return nil
+	}
+	rivals = slices.DeleteFunc(slices.Clone(rivals), func(r rival) bool {
+		return base.Open(r.Name) && base.Status(r.Kind) != workspace.Ready
+	})
+	sizes := make([]int, len(rivals))
+	for i, r := range rivals {
+		sizes[i] = unbound(r.Kind, bound)
+	}
+	var packs []pack
+	for _, bin := range binPack(sizes, workspace.MaxToolsPerTurn-len(bound)) {
+		names := make([]string, len(bin))
+		for i, item := range bin {
+			names[i] = rivals[item].Name
+		}
+		packs = append(packs, pack{names, rivals[bin[0]].likeness})
+	}
+	return packs
+}

@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// A Staging says how to get from an ask to a scene. The zero Staging gives the
+// ask's own scene: its panels, or else its kind focused and the two most alike in view.
+type Staging struct {
+	// Beside puts Rivals in view instead, and binds every tool of theirs and of the ask's kind.
+	Beside bool     `json:"beside,omitempty"`
+	Rivals []string `json:"rivals,omitempty"`
+	// Harder gives one of the night's harder scenes.
+	Harder workspace.Harder `json:"harder,omitempty"`
+}
+
+// IsOwn reports whether the Staging gives an ask's own scene.
+func (s Staging) IsOwn() bool { return !s.Beside && s.Harder == "" }
+
+// Scene returns the scene in which an ask of kind k runs.
+func (p *Planner) Scene(k *turn.Kind, ask *workspace.Ask, staging Staging) turn.Scene {
+	scene := turn.Scene{Owner: k.Name, Panels: []workspace.Panel{{Kind: k.Name, Focus: true}}, Selected: ask.Selected}
+	if ask.Panels != nil {
+		scene.Panels = slices.Clone(*ask.Panels)
+	}
+	switch {
+	case staging.Harder != "":
+		return p.harder(k, scene, staging.Harder)
+	case staging.Beside:
+		return p.beside(k, scene, staging.Rivals)
+	case ask.Panels == nil:
+		for _, name := range p.mostAlike(k) {
+			scene.Panels = append(scene.Panels, workspace.Panel{Kind: name})
+		}
+	}
+	return scene
+}
+
+func readyPanel(kind string) workspace.Panel {
+	return workspace.Panel{Kind: kind, Status: workspace.Ready}
+}
+
+func (p *Planner) beside(k *turn.Kind, scene turn.Scene, rivals []string) turn.Scene {
+	for _, name := range rivals {
+		if !scene.Open(name) {
+			scene.Panels = append(scene.Panels, readyPanel(name))
+		}
+	}
+	bound := p.side.Bound(scene)
+	for _, name := range append([]string{k.Name}, rivals...) {
+		if unbound(p.side.Catalog.Kind(name), bound) > 0 {
+			scene.Found = append(scene.Found, name)
+		}
+	}
+	return scene
+}
+
+// harder keeps what the ask's own panel shows, and rearranges everything else.
+func (p *Planner) harder(k *turn.Kind, scene turn.Scene, harder workspace.Harder) turn.Scene {
+	own := workspace.Panel{Kind: k.Name}
+	if i := slices.IndexFunc(scene.Panels, func(p workspace.Panel) bool { return p.Kind == k.Name }); i >= 0 {
+		own.Title, own.Context, own.Status = scene.Panels[i].Title, scene.Panels[i].Context, scene.Panels[i].Status
+	}
+	own.BehindTab = harder == workspace.BehindTab
+	rivals := p.mostAlike(k)
+	if harder == workspace.FullList {
+		rivals = p.filling(k)
+	}
+	scene.Panels = []workspace.Panel{}
+	for i, name := range rivals {
+		panel := readyPanel(name)
+		panel.Focus = i == 0 && harder != workspace.FullList
+		scene.Panels = append(scene.Panels, panel)
+	}
+	switch harder {
+	case workspace.PanelClosed:
+		scene.Selected = nil
+	case workspace.RivalFocused:
+		scene.Panels = slices.Insert(scene.Panels, min(1, len(rivals)), own)
+	default: // last in line, with as many rivals before it as leave it room
+		scene.Panels = append(scene.Panels, own)
+		for len(scene.Panels) > 1 && p.crowdsOut(k, scene) {
+			scene.Panels = slices.Delete(scene.Panels, len(scene.Panels)-2, len(scene.Panels)-1)
+		}
+	}
+	return scene
+}
+
+// crowdsOut reports whether the rivals leave the kind fewer tools than it loads alone.
+func (p *Planner) crowdsOut(k *turn.Kind, scene turn.Scene) bool {
+	alone := scene
+	alone.Panels = scene.Panels[len(scene.Panels)-1:]
+	return unbound(k, p.side.Bound(scene)) > unbound(k, p.side.Bound(alone))
+}
+
+// fullList names the most alike rivals that fill the turn's list of tools.
+func (p *Planner) fullList(k *turn.Kind) []string {
+	packs := p.pack(k, &workspace.Ask{}, p.rivals(k, (*turn.Kind).LoadsByPanel))
+	if len(packs) == 0 {
+		return nil
+	}
+	return packs[0].names
+}
+
+// perKind remembers what find says of each kind.
+func perKind(find func(*turn.Kind) []string) func(*turn.Kind) []string {
+	var known sync.Map
+	return func(k *turn.Kind) []string {
+		names, ok := known.Load(k)
+		if !ok {
+			names, _ = known.LoadOrStore(k, find(k))
+		}
+		return names.([]string)
+	}
+}
