@@ -1,0 +1,78 @@
+package versions
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// Demands lists what each ask or case demands, by id. A pass keeps them, so
+// that a later report can flag those that were removed or weakened to get through.
+type Demands map[string][]string
+
+// allows starts the one sort of entry that weakens an ask by being added.
+const allows = "allow "
+
+// Add notes what an ask demands.
+func (d Demands) Add(id string, ask *workspace.Ask) {
+	var all []string
+	note := func(is bool, demand string) {
+		if is {
+			all = append(all, demand)
+		}
+	}
+	for _, pick := range ask.MustPick {
+		all = append(all, "must_pick "+strings.Join(pick, " or "))
+	}
+	for _, name := range ask.MustNotPick {
+		all = append(all, "must_not_pick "+name)
+	}
+	for _, phrase := range ask.Says {
+		all = append(all, "says "+strings.Join(phrase, " or "))
+	}
+	for _, phrase := range ask.NeverSays {
+		all = append(all, "never_says "+strings.Join(phrase, " or "))
+	}
+	for _, name := range ask.Allow {
+		all = append(all, allows+name)
+	}
+	if len(ask.Args) > 0 {
+		all = append(all, "args "+workspace.Digest(ask.Args))
+	}
+	note(ask.Intent != "", "intent "+ask.Intent)
+	note(ask.NoTools, "no_tools")
+	note(ask.InOrder, "in_order")
+	note(ask.Critical, "critical")
+	note(ask.FirstCall, allows+"first_call")
+	d[id] = all
+}
+
+// WeakenedSince says, a sentence each, which asks are gone or demand less than before.
+func (d Demands) WeakenedSince(before Demands) []string {
+	var sentences []string
+	for _, id := range slices.Sorted(maps.Keys(before)) {
+		now, kept := d[id]
+		if !kept {
+			sentences = append(sentences, id+" was removed")
+			continue
+		}
+		for _, demand := range before[id] {
+			if strings.HasPrefix(demand, allows) || slices.Contains(now, demand) {
+				continue
+			}
+			if strings.HasPrefix(demand, "args ") {
+				demand = "the same args"
+			}
+			sentences = append(sentences, fmt.Sprintf("%s no longer has %s", id, demand))
+		}
+		for _, demand := range now {
+			if name, ok := strings.CutPrefix(demand, allows); ok && !slices.Contains(before[id], demand) {
+				sentences = append(sentences, fmt.Sprintf("%s now allows %s", id, name))
+			}
+		}
+	}
+	return sentences
+}
