@@ -138,3 +138,9 @@ func (s *Store) Before(run *Run) (*result.Result, error) {
 func (s *Store) Remove(id string) error {
 	return errors.Join(os.Remove(s.path(id)), os.RemoveAll(s.path(id)+"-journal"))
 }
+
+// IsFileName reports whether a name is one that a run's file is given.
+func IsFileName(name string) bool {
+	matched, _ := filepath.Match("[0-9]*-*"+extension, name) // the pattern is well formed
+	return matched
+}

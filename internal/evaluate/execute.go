@@ -1,0 +1,165 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/runner"
+	"github.com/thinkyeval/thinkyeval/internal/runs"
+	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// execute plays the plan on top of the samples of the earlier runs, and stores the run.
+func (j *job) execute(ctx context.Context, earlier []*runs.Run) (*result.Result, error) {
+	inputs, err := j.inputs()
+	if err != nil {
+		return nil, err
+	}
+	request, err := json.Marshal(j.req)
+	if err != nil {
+		return nil, err
+	}
+	run, err := runs.At(j.ws.Dir).Create(runs.Info{Command: j.req.Command, Shard: j.req.Shard, Request: request, Inputs: inputs})
+	if err != nil {
+		return nil, err
+	}
+	defer run.Close()
+	if err := j.startSampler(run, earlier); err != nil {
+		return nil, err
+	}
+	stopListening := j.listen(ctx)
+	j.playAll(ctx)
+	stopListening()
+	res, err := j.finish(run)
+	if err != nil {
+		return nil, Aborted{err}
+	}
+	return res, nil
+}
+
+func (j *job) finish(run *runs.Run) (*result.Result, error) {
+	if err := j.sampler.flush(); err != nil {
+		return nil, err
+	}
+	res, err := j.conclude(run)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.record(res); err != nil {
+		return nil, err
+	}
+	return res, run.Finish(res)
+}
+
+func (j *job) startSampler(run *runs.Run, earlier []*runs.Run) error {
+	r := runner.New(runner.Options{Concurrency: j.opts.Concurrency, Budget: j.budget(), NoPriming: j.opts.NoPriming, Host: j.opts.Host})
+	j.sampler = &sampler{runner: r, run: run, kinds: j.byName, known: map[string]*known{}, offline: j.merged != nil}
+	if j.merged != nil {
+		r.Stop(errors.New(cmp.Or(j.merged.stopped, "no shard took the sample")))
+	}
+	for _, other := range earlier {
+		if err := run.Adopt(other); err != nil {
+			return err
+		}
+	}
+	outcomes, err := run.Outcomes()
+	if err != nil {
+		return err
+	}
+	j.sampler.know(outcomes, j.catalog.Digest)
+	if err := j.startAttempt(run.ID); err != nil {
+		return err
+	}
+	j.sampler.samples = sqlitedb.NewBatcher(run.Add, r.Stop)
+	return nil
+}
+
+// budget is the suite's caps, or those of the options. Shards share them.
+func (j *job) budget() runner.Budget {
+	calls, cost := j.ws.Release.MaxCalls, j.ws.Release.MaxCost
+	if j.req.Command == Confusion {
+		calls, cost = j.ws.Nightly.MaxCalls, j.ws.Nightly.MaxCost
+	}
+	n := max(j.shard.Count, 1)
+	return runner.Budget{
+		MaxCalls:  (cmp.Or(j.opts.MaxCalls, calls) + n - 1) / n,
+		MaxCost:   cmp.Or(j.opts.MaxCost, cost) / float64(n),
+		NeedsCost: j.opts.MaxCost > 0 && j.opts.MaxCalls == 0 && !j.thinky.endpoint.builtin(),
+	}
+}
+
+// listen stops the runner at an interrupt, until the function that it returns is called.
+func (j *job) listen(ctx context.Context) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		select {
+		case <-j.opts.Interrupt:
+			j.sampler.runner.Stop(ErrInterrupted)
+		case <-ctx.Done():
+			j.sampler.runner.Stop(context.Cause(ctx))
+		case <-done:
+		}
+	}()
+	return func() { close(done) }
+}
+
+// playAll plays the comparisons first, before the asks can warm a cache for one side only.
+func (j *job) playAll(ctx context.Context) {
+	for _, c := range j.comparisons {
+		j.pieces += len(c.cases)
+	}
+	for _, b := range j.batches {
+		j.pieces += len(b.Asks)
+	}
+	var comparing errgroup.Group
+	comparing.SetLimit(1 + j.opts.Concurrency/16) // one comparison seldom has cases enough for more slots
+	for _, c := range j.comparisons {
+		comparing.Go(func() error { j.compare(ctx, c); return nil })
+	}
+	_ = comparing.Wait() // none returns an error
+	j.playBatches(ctx)
+}
+
+// playBatches plays the asks in the plan's order, so that those which share a prefix run together.
+func (j *job) playBatches(ctx context.Context) {
+	type piece struct {
+		batch *batch
+		ask   *workspace.Ask
+	}
+	pieces := make(chan piece)
+	var workers sync.WaitGroup
+	// More workers than slots keep the slots busy while some wait for a prefix's first request.
+	for range 3*j.opts.Concurrency - 2 {
+		workers.Go(func() {
+			for p := range pieces {
+				j.play(ctx, p.batch, p.ask)
+				j.progress()
+			}
+		})
+	}
+	run := j.sampler.run
+	for i, b := range j.batches {
+		if j.sampler.runner.Stopped() != nil && i >= j.replayable {
+			break
+		}
+		run.Reached = i + 1
+		for _, ask := range b.Asks {
+			pieces <- piece{b, ask}
+		}
+	}
+	close(pieces)
+	workers.Wait()
+}
+
+func (j *job) progress() {
+	if j.opts.Progress != nil {
+		j.opts.Progress(j.pieces)
+	}
+}

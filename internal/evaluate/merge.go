@@ -1,0 +1,99 @@
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/thinkyeval/thinkyeval/internal/plan"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/runs"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// merged is what the shards spent between them.
+type merged struct {
+	calls   int
+	costUSD *float64
+	stopped string
+}
+
+// Merge joins the shards of one gate or confusion run. It plans the whole run
+// again and plays it from their samples, so its verdicts are those of one
+// machine. It calls no model, and it alone writes to the ledger.
+func Merge(ctx context.Context, ws *workspace.Workspace, shards []*runs.Run, opts Options) (*result.Result, error) {
+	if err := checkComplete(shards); err != nil {
+		return nil, err
+	}
+	spent, err := sumShards(shards)
+	if err != nil {
+		return nil, err
+	}
+	var req Request
+	if err := json.Unmarshal(shards[0].Request, &req); err != nil {
+		return nil, fmt.Errorf("%s: %w", shards[0].Path, err)
+	}
+	req.Shard, req.Model = "", cmp.Or(opts.Model, req.Model)
+	j, err := newJob(ws, req, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer j.close()
+	j.merged = spent
+	for _, shard := range shards {
+		if err := j.sameInputs(shard); err != nil {
+			return nil, fmt.Errorf("cannot merge shard %s: %w", shard.Shard, err)
+		}
+	}
+	return j.execute(ctx, shards)
+}
+
+// checkComplete wants each of the N shards once.
+func checkComplete(all []*runs.Run) error {
+	if len(all) == 0 {
+		return errors.New("no shards to merge")
+	}
+	var first plan.Shard
+	have := map[int]*runs.Run{}
+	for _, run := range all {
+		shard, err := plan.ParseShard(run.Shard)
+		first = cmp.Or(first, shard)
+		switch {
+		case err != nil || shard.Count == 0:
+			return fmt.Errorf("run %s is not a shard", run.ID)
+		case shard.Count != first.Count || run.Command != all[0].Command:
+			return fmt.Errorf("%s shard %s and %s shard %s are not parts of one run", all[0].Command, first, run.Command, shard)
+		case have[shard.Index] != nil:
+			return fmt.Errorf("shard %s is there twice: %s and %s", shard, have[shard.Index].Path, run.Path)
+		}
+		have[shard.Index] = run
+	}
+	var missing []string
+	for i := 1; i <= first.Count && len(have) < first.Count; i++ {
+		if have[i] == nil {
+			missing = append(missing, strconv.Itoa(i)+"/"+strconv.Itoa(first.Count))
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("missing shards: %s", some(missing))
+	}
+	return nil
+}
+
+func sumShards(shards []*runs.Run) (*merged, error) {
+	m := &merged{costUSD: new(0.0)}
+	for _, shard := range shards {
+		res, err := shard.Result()
+		if err != nil {
+			return nil, err
+		}
+		m.calls += res.Calls
+		m.stopped = cmp.Or(m.stopped, res.Stopped)
+		scoring.AddKnown(&m.costUSD, res.CostUSD)
+	}
+	return m, nil
+}

@@ -1,0 +1,134 @@
+package evaluate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/thinkyeval/thinkyeval/internal/match"
+	"github.com/thinkyeval/thinkyeval/internal/plan"
+	"github.com/thinkyeval/thinkyeval/internal/runner"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// A batch is a planned batch, and how far its asks have got.
+type batch struct {
+	plan.Batch
+	owner *kind
+
+	played  int // asks that were not cut short by the run stopping
+	decided int
+	cleared int // asks that held, at least once their takers were out of the scene
+}
+
+// An askState is one ask's part in a job.
+type askState struct {
+	digest string
+	number int // its place among the pieces that shards share out
+	scenes int // planned for it
+
+	mu     sync.Mutex        // held through a diagnosis
+	trials map[string]*trial // those of its diagnoses, which scenes of other batches may lead to again
+	record *askRecord        // nil until it is played; guarded by the job's lock
+}
+
+// play runs one ask in one planned scene, follows up a failure, and files what was found.
+func (j *job) play(ctx context.Context, b *batch, ask *workspace.Ask) {
+	k := b.owner
+	t := j.askTrial(k, ask, j.planner.Scene(b.Kind, ask, b.Staging), b.Staging)
+	t.screen = b.Screen
+	verdict := j.sampler.settle(ctx, j.sampler.open(t), j.sampling(ask, b.Screen))
+	found := finding{cleared: verdict == scoring.Pass, undecided: verdict == scoring.Undecided}
+	if verdict == scoring.Fail {
+		found = j.diagnose(ctx, b, t)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	verdict = j.blame(b, t, found)
+	if !t.cut {
+		b.played++
+	}
+	if verdict != scoring.Undecided {
+		b.decided++
+	}
+	if found.cleared {
+		b.cleared++
+	}
+	j.file(k, t, verdict)
+}
+
+func (j *job) sampling(ask *workspace.Ask, screen bool) scoring.Sampling {
+	rule := scoring.Sampling{Min: j.ws.Release.MinSamples, Max: j.ws.Release.MaxSamples, Critical: ask.Critical, Screen: screen}
+	switch {
+	case j.req.Samples > 0:
+		rule.Min, rule.Max = j.req.Samples, j.req.Samples
+	case j.req.Command == Confusion:
+		rule.Max = j.ws.Nightly.MaxSamples
+	}
+	return rule
+}
+
+func (j *job) askTrial(k *kind, ask *workspace.Ask, scene turn.Scene, staging plan.Staging) *trial {
+	salt := k.trialSalt
+	if j.req.Command == Gate { // attempts pool only under the same conditions
+		salt += k.key.Conditions
+	}
+	t := j.thinky.trial(ask, scene, salt+k.asks[ask].digest+string(staging.Harder))
+	t.owners = []*kind{k}
+	if staging.Harder != workspace.PanelClosed { // with its panel closed, nothing tells the model the identifiers
+		t.Rubric.Args = argsOf(ask)
+	}
+	return t
+}
+
+// trial makes a trial of the scene's owner. The salt stands for all that it depends on beside the turn.
+func (s *side) trial(ask *workspace.Ask, scene turn.Scene, salt string) *trial {
+	built := s.turn(scene, ask.Now)
+	id := sha256.Sum256([]byte(strings.Join([]string{s.name, built.Digest, salt}, "\x00")))
+	return &trial{Trial: runner.Trial{
+		ID:       hex.EncodeToString(id[:10]),
+		Endpoint: &s.endpoint.Endpoint,
+		Turn:     built,
+		Rubric:   scoring.Rubric{Ask: ask, Kind: scene.Owner, AnyOwn: []string{scene.Owner}, Toolbox: built},
+		Results:  []workspace.Results{ask.Results, s.Catalog.Kind(scene.Owner).Results},
+	}}
+}
+
+func argsOf(ask *workspace.Ask) *match.Pattern {
+	if len(ask.Args) == 0 {
+		return nil
+	}
+	pattern, err := match.Compile(ask.Args)
+	if err != nil {
+		panic("args were checked when they were loaded: " + err.Error())
+	}
+	return pattern
+}
+
+// commonestFailure returns a failed outcome of the sort that the trial has most
+// of, or nil. Those in which another kind took the ask come first.
+func (t *trial) commonestFailure() *scoring.Outcome {
+	failed := slices.DeleteFunc(slices.Clone(t.outcomes), func(o *scoring.Outcome) bool { return o.Passed || !o.Scored() })
+	var best *scoring.Outcome
+	bestWeight := 0
+	for _, o := range failed {
+		weight := 0
+		for _, other := range failed {
+			if other.Cause == o.Cause && other.TakenBy == o.TakenBy {
+				weight++
+			}
+		}
+		if o.Taker != "" {
+			weight += len(failed)
+		}
+		if weight > bestWeight {
+			best, bestWeight = o, weight
+		}
+	}
+	return best
+}
