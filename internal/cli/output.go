@@ -15,11 +15,6 @@ func printJSON[T any](a *app, document T) error {
 	return enc.Encode(document)
 }
 
-// printError tells the user why a command could not do its work.
-func (a *app) printError(err error) {
-	a.note("%v", err)
-}
-
 // note writes a line to stderr, where it never mixes with a command's answer.
 func (a *app) note(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stderr, terminal.Lines(fmt.Sprintf(format, args...)))

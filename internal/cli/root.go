@@ -7,8 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+	"github.com/thinkyeval/thinkyeval/internal/runner"
 )
 
 // The exit codes.
@@ -31,6 +35,9 @@ type app struct {
 	json   bool   // --json
 	stdout io.Writer
 	stderr io.Writer
+
+	host    runner.Host // set by load, if the platform file has tools run for real
+	closers []io.Closer // closed when the command ends
 }
 
 // Main runs one command line and returns its exit code.
@@ -41,6 +48,9 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(context.Background())
+	for _, c := range a.closers {
+		_ = c.Close() // the command has given its answer
+	}
 	var code exitCode
 	switch {
 	case err == nil:
@@ -48,7 +58,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	case errors.As(err, &code):
 		return int(code)
 	}
-	a.printError(err)
+	a.note("%v", err)
+	if errors.As(err, new(evaluate.Aborted)) {
+		return exitUndecided
+	}
 	return exitUsage
 }
 
@@ -63,13 +76,15 @@ Exit codes: 0 passed, 1 failed or refused, 2 bad usage or files, 3 undecided, 13
 		Example: `  thinkyeval init demo && cd demo    write a working workspace
   thinkyeval run warmquery           try one kind's asks
   thinkyeval gate                    decide whether every kind may ship`,
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the workspace's `folder`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON document, and nothing else, on stdout")
 	root.AddCommand(
-		a.initCommand(), a.reviewCommand(), a.reportCommand(), a.runsCommand(),
+		a.initCommand(), a.reviewCommand(), a.turnCommand(), a.runCommand(), a.gateCommand(), a.confusionCommand(),
+		a.versionsCommand(), a.reportCommand(), a.runsCommand(), a.compareCommand(), a.mergeCommand(),
 		a.importCommand(), a.mcpCommand(), a.serveCommand(), a.toolsCommand(),
 	)
 	return root
@@ -79,4 +94,12 @@ Exit codes: 0 passed, 1 failed or refused, 2 bad usage or files, 3 undecided, 13
 // one, cobra would answer a mistyped subcommand with help and exit 0.
 func needSubcommand(cmd *cobra.Command, _ []string) error {
 	return fmt.Errorf("%s needs a subcommand; see %[1]s --help", cmd.CommandPath())
+}
+
+// buildVersion is the tag or commit that the Go toolchain stamped on the binary.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
 }

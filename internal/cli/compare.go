@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinkyeval/thinkyeval/internal/changes"
+	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+	"github.com/thinkyeval/thinkyeval/internal/report"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/runs"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	r := a.running(evaluate.Compare)
+	var v variantFlags
+	cmd := &cobra.Command{
+		Use:   "compare [RUN [RUN]] | compare --with-... [KIND...]",
+		Short: "Compare two stored runs, or two assistants over the same asks",
+		Long: `With no flag, list what is new, fixed, still failing and flaky between two stored runs (by
+default the last two of one command), and tell an edit from model drift. No model is called.
+It exits 1 if something newly fails.
+
+With --with-model, --with-posture, --with-core or --without-core, run that variant against
+today's assistant over the kinds' asks, with the gate's paired verdicts. It exits 0 if the
+variant matches or beats it.`,
+		Example: `  thinkyeval compare                              last night against the night before
+  thinkyeval compare --without-core read_history  does a smaller core do as well?
+  thinkyeval compare --with-model cheaper warmquery`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if !slices.ContainsFunc([]string{"with-model", "with-posture", "with-core", "without-core", "resume"}, cmd.Flags().Changed) {
+				if cmd.Flags().Changed("model") {
+					return errors.New("--model sets the model of both assistants; to try another against it, use --with-model NAME")
+				}
+				return a.compareRuns(args)
+			}
+			if r.req.Variant, err = v.variant(cmd.Context()); err != nil {
+				return err
+			}
+			return r.runE(cmd, args)
+		},
+	}
+	r.flags(cmd)
+	r.registryFlag(cmd)
+	f := cmd.Flags()
+	f.StringVar(&v.model, "with-model", "", "the variant uses the model of this `name`")
+	f.StringVar(&v.posture, "with-posture", "", "the variant uses the posture in this `file`")
+	f.StringVar(&v.core, "with-core", "", "the variant uses the core tools of the workspace in this `folder`")
+	f.StringSliceVar(&v.withoutCore, "without-core", nil, "the variant lacks this core `tool`")
+	return cmd
+}
+
+type variantFlags struct {
+	model, posture, core string
+	withoutCore          []string
+}
+
+// variant is nil if no flag is set, as when resuming.
+func (f variantFlags) variant(ctx context.Context) (*evaluate.Variant, error) {
+	if f.model+f.posture+f.core == "" && len(f.withoutCore) == 0 {
+		return nil, nil
+	}
+	v := &evaluate.Variant{Model: f.model, WithoutCore: f.withoutCore}
+	if f.posture != "" {
+		text, err := os.ReadFile(f.posture)
+		if err != nil {
+			return nil, err
+		}
+		v.Posture = new(strings.TrimSpace(string(text)))
+	}
+	if f.core != "" {
+		other, err := workspace.Load(ctx, f.core)
+		if err != nil {
+			return nil, err
+		}
+		v.CoreTools = new(append([]workspace.CoreTool{}, other.Platform.Assistant.CoreTools...))
+	}
+	return v, nil
+}
+
+func (a *app) compareRuns(refs []string) error {
+	if len(refs) > 2 {
+		return errors.New("compare takes at most two runs")
+	}
+	store := runs.At(a.dir)
+	var results []*result.Result
+	for _, ref := range append(refs, "")[:min(len(refs)+1, 2)] {
+		run, err := store.Open(ref)
+		if err != nil {
+			return err
+		}
+		a.closers = append(a.closers, run)
+		res, err := run.Result()
+		if err != nil {
+			return err
+		}
+		if results = append(results, res); len(refs) == 0 {
+			before, err := store.Before(run)
+			if before == nil {
+				return errors.Join(err, errors.New("there is no earlier "+run.Command+" to compare the last one with; name two runs"))
+			}
+			results = []*result.Result{before, res}
+		}
+	}
+	return a.printChanges(changes.Between(results[0], results[1]))
+}
+
+func (a *app) printChanges(c *changes.Changes) (err error) {
+	if a.json {
+		err = printJSON(a, c)
+	} else {
+		err = report.WriteChanges(a.stdout, c, a.color())
+	}
+	if err == nil && c.Worse() {
+		return exitCode(exitFailed)
+	}
+	return err
+}

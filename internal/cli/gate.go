@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+)
+
+func (a *app) gateCommand() *cobra.Command {
+	r := a.running(evaluate.Gate)
+	cmd := &cobra.Command{
+		Use:   "gate [KIND...]",
+		Short: "Decide whether kinds may ship, and record those that pass",
+		Long: `Review every kind, replay the asks of those that have not passed, meet them with the other
+kinds, and compare Thinky with their baselines on tool choice, time to first word and cost.
+
+A kind whose Version has passed under the same conditions is skipped with no model call.
+Another attempt adds to the samples of the earlier ones; --force starts afresh.`,
+		Example: `  thinkyeval gate                        every kind
+  thinkyeval gate warmquery --plan       what it would take, and why
+  thinkyeval gate -o report.html -o junit.xml --max-cost 5`,
+		RunE: r.runE,
+	}
+	r.flags(cmd)
+	r.shardFlag(cmd)
+	r.registryFlag(cmd)
+	cmd.Flags().BoolVar(&r.req.Force, "force", false, "skip nothing and set earlier samples aside; the ledger shows it")
+	return cmd
+}
