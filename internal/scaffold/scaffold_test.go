@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/model/builtin"
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/schema"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -80,4 +83,43 @@ func TestAKindIsAddedToARepositoryWithItsOwnIgnoreFile(t *testing.T) {
 	if !slices.Contains(first.Files, "results/.gitignore") || !slices.Equal(second.Files, []string{"evals/alarm/asks.yaml", "evals/alarm/contribution.yaml"}) {
 		t.Errorf("wrote %v, then %v", first.Files, second.Files)
 	}
+}
+
+func TestANewKindLacksOnlyItsReview(t *testing.T) {
+	for _, name := range []string{"alarm", "work-order", "query", "log", "s3"} {
+		dir := t.TempDir()
+		written, err := Init(dir, name)
+		must(t, err)
+		w, err := workspace.Load(t.Context(), dir)
+		must(t, err)
+		reviews := review.All(w)
+		r := reviews[slices.IndexFunc(reviews, func(r review.Review) bool { return r.Kind == name })]
+		if len(r.Refusals) != 1 || r.Refusals[0].Rule != review.NotReviewed || len(r.Warnings) > 0 {
+			t.Errorf("%+v", r)
+		}
+		for _, ask := range w.Kind(name).Asks {
+			if picked := firstPick(t, w, ask.Text); (picked == written.Tool) != (len(ask.MustPick) > 0) {
+				t.Errorf("%q picks %q", ask.Text, picked)
+			}
+		}
+	}
+}
+
+// firstPick returns the tool that the built-in model calls when every tool is bound.
+func firstPick(t *testing.T, w *workspace.Workspace, ask string) string {
+	request := &model.Request{Messages: []model.Message{{Role: model.User, Text: ask}}}
+	for _, tool := range w.Platform.Assistant.CoreTools {
+		request.Tools = append(request.Tools, model.NewTool(tool.Name, tool.Description, tool.InputSchema))
+	}
+	for _, k := range w.Kinds {
+		for _, tool := range k.Contribution.Tools {
+			request.Tools = append(request.Tools, model.NewTool(tool.Name, tool.Description, tool.InputSchema))
+		}
+	}
+	reply, err := builtin.New().Complete(t.Context(), request)
+	must(t, err)
+	if len(reply.Message.Calls) == 0 {
+		return ""
+	}
+	return reply.Message.Calls[0].Name
 }
