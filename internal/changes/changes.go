@@ -85,6 +85,15 @@ func Between(before, after *result.Result) *Changes {
 	return c
 }
 
+// Overlap reports whether two runs are about any of the same kinds, or both about none.
+func Overlap(before, after *result.Result) bool {
+	kinds := map[string]bool{}
+	for _, k := range before.Kinds {
+		kinds[k.Kind] = true
+	}
+	return len(before.Kinds)+len(after.Kinds) == 0 || slices.ContainsFunc(after.Kinds, func(k result.Kind) bool { return kinds[k.Kind] })
+}
+
 // Worse reports whether anything fails in the later run that did not in the earlier.
 func (c *Changes) Worse() bool {
 	broke := func(t Flip) bool { return failed(t.After) && !failed(t.Before) }
@@ -161,6 +170,9 @@ func (p pair) kindFlips() []Flip {
 	flips := []Flip{}
 	for _, is := range p.after.Kinds {
 		was := p.before.kinds[is.Kind]
+		if p.after.narrowed[is.Kind] && passed(is.Verdict) {
+			continue // its other asks may fail still
+		}
 		if was != nil && was.Verdict != is.Verdict && (!passed(was.Verdict) || !passed(is.Verdict)) {
 			flips = append(flips, Flip{is.Kind, was.Verdict, is.Verdict})
 		}

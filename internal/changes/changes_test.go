@@ -44,8 +44,10 @@ func stopped(r *result.Result)    { r.Stopped = "the spend cap" }
 func refused(r *result.Result) {
 	r.Kinds[1].Verdict, r.Coverage.Untested = scoring.Refused, []string{"b"}
 }
-func dearer(r *result.Result) { r.Comparisons[0].Verdict = scoring.Fail }
-func waived(r *result.Result) { r.Asks[0].Verdict, r.Confusions[0].Waived = scoring.Pass, "fine" }
+func dearer(r *result.Result)   { r.Comparisons[0].Verdict = scoring.Fail }
+func waived(r *result.Result)   { r.Asks[0].Verdict, r.Confusions[0].Waived = scoring.Pass, "fine" }
+func narrowed(r *result.Result) { r.Kinds[0].Tools = []result.Tool{{Name: "a_read", MustPick: 1}} }
+func oneKind(r *result.Result)  { r.Command, r.Kinds = "run", r.Kinds[:1] }
 func taken(r *result.Result) {
 	fails(r)
 	r.Confusions = []result.Confusion{{Kind: "a", ID: "x", TakenBy: "b_read", Taker: "b"}}
@@ -91,6 +93,10 @@ func TestBetween(t *testing.T) {
 		{"removed", []edit{fails}, []edit{passedOver, conditions}, "removed edit [ask removed]"},
 		{"a stopped run removes nothing", nil, []edit{passedOver, conditions, stopped}, ""},
 		{"a skipped kind removes nothing", nil, []edit{passedOver, conditions, skipped}, ""},
+		{"a narrowed run removes nothing", nil, []edit{passedOver, conditions, narrowed}, ""},
+		{"nor does it fix anything", []edit{fails}, []edit{passedOver, conditions, narrowed}, "unchecked edit [conditions of a]"},
+		{"a new taker", []edit{noTaker}, []edit{taken}, "new edit [b added] +confusion WORSE"},
+		{"a taker that was not selected", []edit{oneKind}, []edit{taken}, "new unknown [] +confusion WORSE"},
 		{"added", []edit{passedOver, conditions}, nil, "added edit [ask added]"},
 		{"added and failing", []edit{passedOver, conditions}, []edit{fails}, "new edit [ask added] WORSE"},
 		{"a lost comparison", nil, []edit{dearer}, "WORSE"},

@@ -41,10 +41,11 @@ type run struct {
 	kinds      map[string]*result.Kind
 	asks       map[key]*result.Ask
 	confusions map[key][]*result.Confusion
+	narrowed   map[string]bool
 }
 
 func index(r *result.Result) run {
-	x := run{r, map[string]*result.Kind{}, make(map[key]*result.Ask, len(r.Asks)), map[key][]*result.Confusion{}}
+	x := run{r, map[string]*result.Kind{}, make(map[key]*result.Ask, len(r.Asks)), map[key][]*result.Confusion{}, Narrowed(r)}
 	for i, k := range r.Kinds {
 		x.kinds[k.Kind] = &r.Kinds[i]
 	}
@@ -56,6 +57,24 @@ func index(r *result.Result) run {
 		x.confusions[k] = append(x.confusions[k], &r.Confusions[i])
 	}
 	return x
+}
+
+// listsEveryKind is false of the commands that may be given a list of kinds.
+func (r run) listsEveryKind() bool { return r.Command == "confusion" }
+
+// Narrowed returns the kinds of which a run replayed fewer must-pick asks than they have.
+func Narrowed(r *result.Result) map[string]bool {
+	replayed := map[[2]string]int{}
+	for _, a := range r.Asks {
+		for _, tool := range a.MustPick {
+			replayed[[2]string{a.Kind, tool}]++
+		}
+	}
+	narrowed := map[string]bool{}
+	for _, k := range r.Kinds {
+		narrowed[k.Kind] = slices.ContainsFunc(k.Tools, func(t result.Tool) bool { return replayed[[2]string{k.Kind, t.Name}] < t.MustPick })
+	}
+	return narrowed
 }
 
 func (r run) has(c result.Confusion) bool {
@@ -97,9 +116,9 @@ func (p pair) lacks(r run, k key) bool {
 	}
 	kind := r.kinds[k.kind]
 	if kind == nil {
-		return r.Command == "confusion" // the others may have been given a list of kinds
+		return r.listsEveryKind()
 	}
-	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused {
+	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused || r.narrowed[k.kind] {
 		return false
 	}
 	was, is := p.before.kinds[k.kind], p.after.kinds[k.kind]
@@ -113,10 +132,12 @@ func (p pair) why(k key, takers []string) Why {
 		was, is := p.before.kinds[kind], p.after.kinds[kind]
 		switch {
 		case slices.Contains(kinds[:i], kind):
-		case was == nil && is == nil:
-			known = false
+		case was == nil && is != nil && p.before.listsEveryKind():
+			edited = append(edited, kind+" added")
+		case was != nil && is == nil && p.after.listsEveryKind():
+			edited = append(edited, kind+" removed")
 		case was == nil || is == nil:
-			edited = append(edited, kind+" is in one run only")
+			known = false
 		case was.Version != is.Version:
 			edited = append(edited, "Version of "+kind)
 		case was.Conditions != is.Conditions && len(edited) == 0:

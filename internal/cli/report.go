@@ -64,17 +64,11 @@ func (a *app) reportStored(ref, format, output string) error {
 		return err
 	}
 	defer run.Close()
-	in := report.Input{Samples: run.Samples, Color: a.color()}
-	if in.Result, err = run.Result(); err != nil {
+	res, err := run.Result()
+	if err != nil {
 		return err
 	}
-	if report.ShowsChanges(format) {
-		if in.Previous, err = store.Before(run); err != nil {
-			a.note("warning: the report leaves out what changed since the run before: %v", err)
-			in.Previous = nil
-		}
-	}
-	return a.writeReport(output, format, in)
+	return a.writeReport(output, format, a.reportInput(store, run, res, format))
 }
 
 // writeReport writes a report to path, or to stdout if that is "" or "-". A

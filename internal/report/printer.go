@@ -2,10 +2,12 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
+	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/terminal"
 )
@@ -15,6 +17,8 @@ type printer struct {
 	w     *bufio.Writer
 	color bool
 	rest  string // the command that shows what is left out
+
+	described map[[2]result.Description]bool // the pairs that have been printed
 }
 
 func (p printer) line(safe string) { _, _ = p.w.WriteString(safe + "\n") }
@@ -133,9 +137,15 @@ func (p printer) card(c view.Card) {
 	}
 }
 
-// descriptions prints the wanted tool and the picked one side by side.
+// descriptions prints the wanted tool and the picked one side by side, the first time that they meet.
 func (p printer) descriptions(c view.Card) {
 	const indent, bar = "    ", "| "
+	none := &result.Description{}
+	pair := [2]result.Description{*cmp.Or(c.Wanted, none), *cmp.Or(c.Instead, none)}
+	if p.described[pair] {
+		return
+	}
+	p.described[pair] = true
 	span := terminal.Columns - len(indent)
 	if c.Wanted != nil && c.Instead != nil {
 		span /= 2

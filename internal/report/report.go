@@ -88,9 +88,9 @@ func writerFor(format string) (func(*bufio.Writer, Input) error, error) {
 // Closing is the run in one line that stands alone in a log.
 func Closing(r *result.Result) string { return view.Closing(r) }
 
-// changed is the section on what differs from the run before, if there was one.
+// changed is the section on what differs from the run before, if there was one about the same kinds.
 func (in Input) changed(limit int) view.Section {
-	if in.Previous == nil {
+	if in.Previous == nil || !changes.Overlap(in.Previous, in.Result) {
 		return view.Section{}
 	}
 	return view.Changed(changes.Between(in.Previous, in.Result), limit)

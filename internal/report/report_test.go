@@ -48,7 +48,7 @@ func authorsRun() *result.Result {
 	r.Kinds[0] = result.Kind{
 		Kind: "warmquery", Version: "123456789abc", Verdict: scoring.Fail,
 		ToGate: []string{"1 ask does not hold"}, ReviewList: []string{"warmquery_draft_query: propose"},
-		Tools: []result.Tool{{Name: "warmquery_read_query", MustPick: 1}, {Name: "warmquery_run_query", NearMisses: 1}},
+		Tools: []result.Tool{{Name: "warmquery_read_query", MustPick: 3}, {Name: "warmquery_run_query", NearMisses: 1}},
 	}
 	return r
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/changes"
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
+	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/terminal"
 )
 
@@ -21,7 +22,7 @@ const (
 
 func writeText(w *bufio.Writer, in Input) error {
 	v := view.View{Result: in.Result, MaxRows: textRows, MaxCards: textCards}
-	p := printer{w: w, color: in.Color, rest: "thinkyeval report " + v.Run + " -o report.html"}
+	p := printer{w: w, color: in.Color, described: map[[2]result.Description]bool{}, rest: "thinkyeval report " + v.Run + " -o report.html"}
 	p.wrapped(0, terminal.Bold, "thinkyeval "+v.Command+": "+v.Byline())
 	for _, notice := range v.Notices() {
 		p.wrapped(0, terminal.Yellow, notice)
@@ -40,7 +41,10 @@ func writeText(w *bufio.Writer, in Input) error {
 // textSections puts failures last, where a terminal or a log leaves the eye.
 func textSections(v view.View, in Input) []view.Section {
 	opening := []view.Section{v.Warned(), v.KindTable(), v.AskTable()}
-	middle := []view.Section{v.Usage(), v.Covered(), v.Waived(), v.Weakened(), v.Flaky(), in.changed(textCards)}
+	middle := []view.Section{v.Usage(), v.Covered(), v.Waived(), v.Weakened(), v.Flaky()}
+	if changed := in.changed(textCards); changed.Table != nil && len(changed.Table.Rows) > 0 {
+		middle = append(middle, changed)
+	}
 	if v.Command == "run" {
 		ending := []view.Section{v.Review(), v.Undecided(), v.Failures(), v.Stop(), v.ToGate()}
 		return view.Shown(slices.Concat(opening, middle, ending)...)

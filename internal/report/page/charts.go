@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
@@ -104,7 +105,10 @@ func distributions(names []string, measures []result.Measures) []distribution {
 			all = append(all, d)
 		}
 	}
-	draw("Time to first word", func(m result.Measures) *result.Spread { return m.TTFWMs }, view.Millis)
+	// Under a millisecond is the built-in model, whose time says nothing.
+	if slices.ContainsFunc(measures, func(m result.Measures) bool { return m.TTFWMs != nil && m.TTFWMs.P50 >= 1 }) {
+		draw("Time to first word", func(m result.Measures) *result.Spread { return m.TTFWMs }, view.Millis)
+	}
 	draw("Cost per turn", func(m result.Measures) *result.Spread { return m.TurnCostUSD }, view.Dollars)
 	return all
 }

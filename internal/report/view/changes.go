@@ -37,8 +37,8 @@ func changeRows(c *changes.Changes) [][][]string {
 	for _, list := range askLists(c) {
 		groups = append(groups, each(list.asks, func(a changes.Ask) []string {
 			why := because(a.Why)
-			if a.Cause != changes.Edit && list.name != "new" && list.name != "fixed" {
-				why = "" // its verdict did not move, so there is no drift to speak of
+			if list.name == "unchecked" || a.Cause != changes.Edit && list.name != "new" && list.name != "fixed" {
+				why = "" // no verdict is known to have moved, so there is nothing to explain
 			}
 			return []string{list.name, AskName(a.Kind, a.ID), state(a.Before), state(a.After), why}
 		}))

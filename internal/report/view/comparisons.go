@@ -79,7 +79,9 @@ func (v View) Remarks(c baseline.Comparison) string {
 	if len(c.Lost) == 0 {
 		return c.Reason
 	}
-	return join("; ", strings.TrimSuffix(c.Reason, "."), "the baseline wins "+Names(c.Lost, v.MaxRows))
+	const wins = "the baseline wins "
+	reason, _, _ := strings.Cut(c.Reason, "; "+wins) // where it names only the first few
+	return join("; ", reason, wins+Names(c.Lost, v.MaxRows))
 }
 
 // A Contest is everything about one baseline.
@@ -94,6 +96,9 @@ func (c Contest) Models() string {
 	var parts []string
 	for _, s := range c.Sides {
 		parts = append(parts, SideName(s)+" on "+s.Model)
+	}
+	if len(c.Sides) == 2 && c.Sides[0].Model == c.Sides[1].Model {
+		return "both sides on " + c.Sides[0].Model
 	}
 	return strings.Join(parts, ", ")
 }

@@ -17,9 +17,13 @@ func (v View) AskTable() Section {
 		return Section{}
 	}
 	t := Table{Header: []string{"id", "verdict", "passed", "ask"}, Layout: "lvrl"}
+	room := terminal.Columns - 24 // less the indent and the two narrow columns
+	for _, a := range v.Asks {
+		room = min(room, terminal.Columns-24-len(AskName(a.Kind, a.ID)))
+	}
 	for _, a := range v.Asks {
 		passed := fmt.Sprintf("%d/%d", a.Passed, a.Samples)
-		t.Rows = append(t.Rows, []string{AskName(a.Kind, a.ID), Word(a.Verdict), passed, terminal.Clip(a.Text, 120)})
+		t.Rows = append(t.Rows, []string{AskName(a.Kind, a.ID), Word(a.Verdict), passed, terminal.Clip(a.Text, max(room, 30))})
 	}
 	return v.table("Asks", t)
 }

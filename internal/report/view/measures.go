@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/thinkyeval/thinkyeval/internal/result"
 )
 
@@ -71,7 +73,7 @@ func tokens(m result.Measures) string {
 	var parts []string
 	add := func(n *int, what string) {
 		if n != nil {
-			parts = append(parts, fmt.Sprintf("%d %s", *n, what))
+			parts = append(parts, humanize.Comma(int64(*n))+" "+what)
 		}
 	}
 	add(m.InputTokens, "in (cached: "+cached(m)+")")

@@ -123,7 +123,7 @@ func kindsByVerdict(r *result.Result) map[scoring.Verdict][]string {
 
 // Byline says which run this is.
 func (v View) Byline() string {
-	return fmt.Sprintf("run %s, model %s, %s", v.Run, v.Model, v.Started.UTC().Format("2006-01-02 15:04 UTC"))
+	return fmt.Sprintf("%s on model %s, %s", v.Run, v.Model, v.Started.UTC().Format("2006-01-02 15:04 UTC"))
 }
 
 // Notices are what a reader must know before trusting the verdict.
@@ -134,6 +134,9 @@ func (v View) Notices() []string {
 	}
 	if v.Shard != "" {
 		all = append(all, "This is shard "+v.Shard+": its verdicts cover that part alone, and only merge records passes.")
+	}
+	if v.Command == "compare" {
+		all = append(all, "In this report, Thinky is the variant and the baseline is today's assistant.")
 	}
 	if v.Forced {
 		all = append(all, "This run was forced: it skipped nothing and used no earlier sample.")

@@ -55,6 +55,8 @@ func Millis(ms *float64) string {
 	switch {
 	case ms == nil:
 		return unknown
+	case *ms < 0.1:
+		return "<0.1 ms"
 	case *ms < 10:
 		return fmt.Sprintf("%.1f ms", *ms)
 	case *ms < 1000:
@@ -79,7 +81,7 @@ func Dollars(usd *float64) string {
 // Elapsed prints how long something took.
 func Elapsed(seconds float64) string {
 	if seconds < 10 {
-		return fmt.Sprintf("%.1fs", seconds)
+		return fmt.Sprintf("%.1fs", max(seconds, 0.1))
 	}
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second).String()
 }
