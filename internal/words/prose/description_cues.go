@@ -59,6 +59,8 @@ does|will not apply to|when|if
 do|will not need|want it|this
 has|knows nothing|no ~1 about|do|say|offer|idea|knowledge|business|place
 refrain|resist
+better tool|tools|way|ways|option|options
+, leave it|this $
 than|of using|calling|picking this|it
 ^ for|to|if|when ~8 @use|see _tool !first|before
 not supported|covered|handled
@@ -109,7 +111,9 @@ const asideCues = `
 // that has no other job, and only for a part that nothing else has said.
 
 const weakWhenCues = `
-when|whenever|anytime|if|whether|wherever
+whenever|anytime|wherever
+^ when|if
+when|if|whether ~3 @who|@wants|needed|unclear|unsure|suspected|comes
 ask|asks|asked|asking|question|questions|wants|want|wonders|wondering|curious|mentions|situation|situations|scenario|scenarios
 any|every|each|the time|moment
 main|typical|usual|common|primary|intended|natural|normal use|uses|purpose|case|job
@@ -120,10 +124,13 @@ it|this|tool is|exists ~2 for
 `
 
 const weakWhenNotCues = `
-not|never|no|nor|neither|nothing|none|without|unable
+it|this|tool ~2 not|never|no|nothing|neither|unable
+^ [does|will|is|can] not|never|no
+not|never|no|nor|neither|nothing|none|without ~4 it|its|this|here|tool|job|for|purpose|possible|available|included|part|need|needed|scope
 outside|beyond|unsupported|off-topic|excluded|excludes|separate|separately|wasted|waste|wasteful|overkill|redundant|wrong|bad|poor|worse|mistake|misuse
 _tool !first|before
-another|other|different|else|better|rather|belongs|belong|leave
+else|better|rather|belongs|belong|leave|own
+another|other|different|dedicated ~1 tool|tools|kind|kinds|matter|thing|things|job|question|story|way|means|route|place
 ^ [it|this] only
 is|are only|limited|restricted
 `
@@ -134,6 +141,7 @@ not|never|no|nothing|without ~2 change|changes|changed|changing|modify|modifies|
 not|never|no|nothing|without ~2 cached|paged|harm|side|cost|charge|risk|arguments|parameters|input|required|fail|fails|found|exist|exists|case-sensitive|case|stored|logged|more|longer|limit|permission|permissions|sign-in|setup
 changes|modifies|writes|alters|saves|touches|costs|needs|takes|requires nothing|no
 not|never need|require|take
+until
 if|when ~5 not|no|none|nothing
 only reads|works|accepts
 `
@@ -147,6 +155,8 @@ arrive|arrives|come|comes|appear|appears ~2 as|in|with|oldest|newest|sorted|orde
 ^ a|an|one ~2 list|table|summary|object|string|number|row|line|entry|record|draft|proposal|map|count
 each|per with|row|entry|item
 you ~2 get|see|have|receive|learn|find
+@who [will] gets|receives|sees|get|receive|see
+^ the ~2 is|are a|an|one|in|just|plain
 ^ includes|contains|fields|format|shape|gives|delivers
 `
 

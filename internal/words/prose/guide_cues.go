@@ -20,6 +20,7 @@ it is [always|very|usually] important|best|essential|crucial|vital|better|wise|a
 ^|,|: make|be sure|certain|careful
 ^|,|: take care
 ^|,|and be ~1 brief|concise|precise|polite|clear|specific|explicit|honest|cautious|friendly|accurate|direct|helpful|thorough
+you write|draft|propose|give|suggest|produce|send @must
 ^ under no circumstances
 ^ feel free
 ^ no guessing
