@@ -1,7 +1,157 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinkyeval/thinkyeval/internal/report/view"
+	"github.com/thinkyeval/thinkyeval/internal/review"
+	"github.com/thinkyeval/thinkyeval/internal/terminal"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
 
 func (a *app) reviewCommand() *cobra.Command {
-	return &cobra.Command{Use: "review", Hidden: true}
+	return &cobra.Command{
+		Use:   "review [KIND...]",
+		Short: "Check contributions against the platform's rules",
+		Long: `review reads each kind's contribution as the platform's registration review does, and gives every
+reason to refuse it, each with its place and a fix. It calls no model and needs no key.
+
+It exits with 1 if a selected kind is refused. Warnings never change the exit code.`,
+		Example: `  thinkyeval review                   every kind
+  thinkyeval review warmquery --json  one kind, for a script`,
+		ValidArgsFunction: a.completeKinds,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ws, err := a.load(cmd.Context())
+			if err != nil {
+				return err
+			}
+			selected, err := selectKinds(ws, args)
+			if err != nil {
+				return err
+			}
+			return a.review(ws, selected)
+		},
+	}
+}
+
+// review looks at every kind, since some rules concern two, and answers for the selected ones.
+func (a *app) review(ws *workspace.Workspace, selected []string) error {
+	reviews := slices.DeleteFunc(review.All(ws), func(r review.Review) bool {
+		_, ok := slices.BinarySearch(selected, r.Kind)
+		return !ok
+	})
+	var err error
+	if a.json {
+		err = printJSON(a, struct {
+			Kinds    []review.Review     `json:"kinds"`
+			Warnings []workspace.Problem `json:"warnings"`
+		}{reviews, append([]workspace.Problem{}, ws.Warnings...)})
+	} else {
+		err = a.printReviews(ws, reviews)
+	}
+	if os.Getenv("GITHUB_ACTIONS") != "" {
+		for _, r := range reviews {
+			review.Annotate(a.stderr, a.dir, r.Kind, r.Refusals, r.Warnings)
+		}
+	}
+	if err == nil && slices.ContainsFunc(reviews, func(r review.Review) bool { return !r.Accepted }) {
+		return exitCode(exitFailed)
+	}
+	return err
+}
+
+// A reviewPage is the text that review prints.
+type reviewPage struct {
+	strings.Builder
+	color bool
+}
+
+func (a *app) printReviews(ws *workspace.Workspace, reviews []review.Review) error {
+	p := &reviewPage{color: a.color()}
+	if err := p.table(ws, reviews); err != nil {
+		return err
+	}
+	if len(ws.Warnings) > 0 {
+		p.WriteString("\n")
+	}
+	for _, w := range ws.Warnings {
+		p.wrapped(0, terminal.Yellow, "warning: "+w.Error())
+	}
+	refused, warnings := 0, len(ws.Warnings)
+	for _, r := range reviews {
+		p.findings(r.Kind, "refused", terminal.Red, r.Refusals)
+		p.findings(r.Kind, "warning", terminal.Yellow, r.Warnings)
+		refused, warnings = refused+min(1, len(r.Refusals)), warnings+len(r.Warnings)
+	}
+	tally := fmt.Sprintf("%d of %s accepted", len(reviews)-refused, view.Count(len(reviews), "kind"))
+	if refused > 0 {
+		tally += fmt.Sprintf(", %d refused", refused)
+	}
+	if warnings > 0 {
+		tally += ", " + view.Count(warnings, "warning")
+	}
+	_, err := fmt.Fprintf(a.stdout, "%s\n%s\n", p, tally)
+	return err
+}
+
+func (p *reviewPage) table(ws *workspace.Workspace, reviews []review.Review) error {
+	grid := terminal.Grid{
+		Header:      []string{"kind", "version", "tools", "warnings", "review", "rules broken"},
+		Right:       []bool{2: true, 3: true},
+		HeaderStyle: p.style(terminal.Dim),
+		Style: func(column int, cell string) terminal.Style {
+			switch {
+			case column != 4:
+				return ""
+			case cell == "accepted":
+				return p.style(terminal.Green)
+			}
+			return p.style(terminal.Red)
+		},
+	}
+	for _, r := range reviews {
+		verdict, version, tools := "accepted", "-", "-"
+		if r.Version != "" {
+			version, tools = r.Version, strconv.Itoa(len(ws.Kind(r.Kind).Contribution.Tools))
+		}
+		var rules []string
+		for _, f := range r.Refusals {
+			if !slices.Contains(rules, f.Rule) {
+				verdict, rules = "REFUSED", append(rules, f.Rule)
+			}
+		}
+		grid.Rows = append(grid.Rows, []string{r.Kind, version, tools, strconv.Itoa(len(r.Warnings)), verdict, strings.Join(rules, ", ")})
+	}
+	return grid.Write(p)
+}
+
+func (p *reviewPage) findings(kind, level string, style terminal.Style, findings []review.Finding) {
+	for _, f := range findings {
+		p.WriteString("\n")
+		p.wrapped(0, style, fmt.Sprintf("%s %s: %s %s", kind, level, f.Rule, f.Tool))
+		if f.File != "" {
+			p.wrapped(2, terminal.Dim, f.String())
+		}
+		p.wrapped(2, "", f.Reason)
+		p.wrapped(2, "", "Fix: "+f.Fix)
+	}
+}
+
+func (p *reviewPage) wrapped(indent int, style terminal.Style, text string) {
+	for _, line := range terminal.Wrap(text, terminal.Columns-indent) {
+		p.WriteString(strings.Repeat(" ", indent) + p.style(style).Paint(line) + "\n")
+	}
+}
+
+func (p *reviewPage) style(s terminal.Style) terminal.Style {
+	if !p.color {
+		return ""
+	}
+	return s
 }

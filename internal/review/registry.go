@@ -120,10 +120,10 @@ func rightTo(name string, kind *workspace.Kind) int {
 	return right
 }
 
-// fold makes names equal that differ only in case, spaces, "_" or "-".
+// fold makes names equal that differ only in case and punctuation.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || unicode.IsSpace(r) {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			return -1
 		}
 		return unicode.ToLower(r)

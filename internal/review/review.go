@@ -107,7 +107,7 @@ func (r *reviewer) checkContribution() {
 		r.checkSchemas(tool)
 	}
 	r.checkLoad()
-	r.checkContexts()
+	r.checkContext()
 	if !r.kind.Broken() {
 		r.checkAsks()
 	}

@@ -26,9 +26,11 @@ func (r *reviewer) checkLoad() {
 		"Set load to search on the tools that are needed least.")
 }
 
-func (r *reviewer) checkContexts() {
+func (r *reviewer) checkContext() {
 	c := &r.kind.Contribution
-	if err := CheckContext(r.kind, r.secrets[fold(r.kind.Name)], c.Context); err != nil {
+	if workspace.IsSetUpPanel(r.kind.Name) && len(c.Shares)+len(c.Context) > 0 {
+		r.warn(DroppedContext, r.place(c.SharesAt), "a set-up panel shares nothing, whatever its kind declares", "Remove shares and context.")
+	} else if err := CheckContext(r.kind, r.secrets[fold(r.kind.Name)], c.Context); err != nil {
 		r.warn(DroppedContext, r.place(c.At), "a turn drops the whole context: "+err.Error(),
 			fmt.Sprintf("Show at most %d identifiers, each named in shares and one line of at most %d characters.",
 				workspace.MaxIdentifiers, workspace.MaxIdentifierLen))

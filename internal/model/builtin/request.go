@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -101,11 +100,7 @@ func readScene(system string) *scene {
 		if at := strings.LastIndex(line, "(kind: "); at >= 0 && strings.HasPrefix(line, "- ") {
 			kind, rest, _ := strings.Cut(strings.TrimSuffix(line[at+len("(kind: "):], ")"), ";")
 			s.panels = append(s.panels, panel{kind, strings.Contains(rest, "has focus"), map[string]string{}})
-		} else if name, value, ok := strings.Cut(line, ": "); ok && strings.HasPrefix(name, "  ") {
-			if len(s.panels) == 0 {
-				s.panels = append(s.panels, panel{identifiers: map[string]string{}})
-			}
-			_ = json.Unmarshal([]byte(value), &value) // a value may be quoted; any other stays as it is
+		} else if name, value, ok := strings.Cut(line, ": "); ok && strings.HasPrefix(name, "  ") && len(s.panels) > 0 {
 			s.panels[len(s.panels)-1].identifiers[strings.TrimSpace(name)] = value
 		}
 	}
