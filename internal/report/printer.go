@@ -137,12 +137,13 @@ func (p printer) card(c view.Card) {
 	}
 }
 
-// descriptions prints the wanted tool and the picked one side by side, the first time that they meet.
+// descriptions prints the wanted tool and the picked one side by side. Only a
+// confusion, whose subject they are, repeats a pair that has been printed.
 func (p printer) descriptions(c view.Card) {
 	const indent, bar = "    ", "| "
 	none := &result.Description{}
 	pair := [2]result.Description{*cmp.Or(c.Wanted, none), *cmp.Or(c.Instead, none)}
-	if p.described[pair] {
+	if p.described[pair] && c.Command == "" {
 		return
 	}
 	p.described[pair] = true

@@ -109,7 +109,7 @@ func summarize(v view.View) summary {
 	for _, m := range v.Matrices() {
 		if len(m.Rows) > 0 {
 			h := drawHeatMap(m)
-			h.Open = v.Command == "confusion" || len(v.Confusions) > 0
+			h.Open = v.Command == "confusion" || len(m.Confused()) > 0
 			s.HeatMaps = append(s.HeatMaps, h)
 		}
 	}

@@ -74,14 +74,17 @@ func Evidence(c baseline.Comparison) string {
 		f.Baseline, f.Thinky, f.Difference, f.Interval, f.Margin, Count(c.Samples, "sample"), Count(c.Cases, "case"))
 }
 
-// Remarks gives a comparison's reason, and the cases that the baseline wins.
+// Remarks gives a comparison's reason, and those of the cases that the baseline wins which the reason does not name.
 func (v View) Remarks(c baseline.Comparison) string {
-	if len(c.Lost) == 0 {
+	lead, unnamed := "the baseline wins ", c.Lost
+	if _, after, ok := strings.Cut(c.Reason, " wins "); ok {
+		named := strings.Fields(strings.ReplaceAll(after, ",", " "))
+		lead, unnamed = "the rest: ", slices.DeleteFunc(slices.Clone(c.Lost), func(id string) bool { return slices.Contains(named, id) })
+	}
+	if len(unnamed) == 0 {
 		return c.Reason
 	}
-	const wins = "the baseline wins "
-	reason, _, _ := strings.Cut(c.Reason, "; "+wins) // where it names only the first few
-	return join("; ", reason, wins+Names(c.Lost, v.MaxRows))
+	return join("; ", c.Reason, lead+Names(unnamed, v.MaxRows))
 }
 
 // A Contest is everything about one baseline.

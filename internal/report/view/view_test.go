@@ -6,15 +6,17 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 )
 
-func TestNumbers(t *testing.T) {
+func TestWords(t *testing.T) {
 	for _, c := range [][2]string{
 		{Share(0, 0), "n/a"}, {Share(999, 1000), ">99%"}, {Share(1, 1000), "<1%"}, {Share(2, 3), "67%"},
 		{Dollars(nil), "unknown"}, {Dollars(new(0.0)), "$0"}, {Dollars(new(0.00001234)), "$0.0000123"}, {Dollars(new(12.345678)), "$12.35"},
 		{Millis(nil), "unknown"}, {Millis(new(0.26)), "0.3 ms"}, {Millis(new(1250.0)), "1.25 s"},
 		{signed(-0.0001), "0"}, {signed(0.1), "+10"}, {signed(-0.049), "-4.9"},
+		{View{MaxRows: 9}.Remarks(baseline.Comparison{Reason: "it wins a, b and 1 more", Lost: []string{"a", "b", "c"}}), "it wins a, b and 1 more; the rest: c"},
 		{cached(result.Measures{InputTokens: new(10)}), "not reported"},
 		{cached(result.Measures{InputTokens: new(10), CachedTokens: new(0)}), "0%"},
 	} {
