@@ -123,11 +123,11 @@ func (a *adapter) ask(ctx context.Context, p *process, line []byte) (*model.Repl
 			watchdog.Feed()
 			err = r.add(e)
 		}
-		tooLarge, isTooLarge := errors.AsType[model.TooLarge](err)
+		_, tooLarge := errors.AsType[model.TooLarge](err)
 		switch {
-		case isTooLarge:
+		case tooLarge || errors.Is(err, errOutOfStep):
 			p.kill()
-			return nil, tooLarge
+			return nil, err
 		case used && !heard && errors.Is(err, errEnded):
 			p.kill()
 			return nil, errRetired

@@ -136,6 +136,9 @@ func (a *adapter) stated(e *event) error {
 	return errors.New(reason)
 }
 
+// errOutOfStep is fatal: the late event may be a call that an earlier sample should have had.
+var errOutOfStep = &model.Fatal{Reason: `the adapter wrote an event after "done", or before it had a request`}
+
 // A reading is a reply while its events arrive.
 type reading struct {
 	began time.Time
@@ -146,7 +149,7 @@ type reading struct {
 
 func (r *reading) add(e *event) error {
 	if e.at.Before(r.began) {
-		return errors.New(`the adapter wrote an event after "done", or before it had a request`)
+		return errOutOfStep
 	}
 	if r.size += len(e.Text) + len(e.ID) + len(e.Name) + len(e.Args) + len(e.Result); r.size > model.MaxReplyBytes {
 		return model.ReplyTooLarge

@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
-	"github.com/thinkyeval/thinkyeval/internal/model/retry"
 )
 
 type chunk struct {
@@ -16,6 +15,7 @@ type chunk struct {
 	Usage   *usage         `json:"usage"`
 	Error   jsontext.Value `json:"error"`
 	Object  isError        `json:"object"` // vLLM sends an error as the chunk itself
+	Type    isError        `json:"type"`
 	Groq    struct {
 		Usage *usage         `json:"usage"`
 		Error jsontext.Value `json:"error"`
@@ -89,7 +89,7 @@ func (r *chatReader) read(event []byte) error {
 	if err := decode(event, &c); err != nil {
 		return err
 	}
-	if c.Object {
+	if c.Object || c.Type {
 		return newRefusal(inStream, nil, event)
 	}
 	if err := cmp.Or(errorIn(c.Error), errorIn(c.Groq.Error)); err != nil {
@@ -140,7 +140,7 @@ func (r *chatReader) finish(reason string) error {
 	case containsAny(reason, "malformed", "unexpected_tool_call"):
 		r.malformed = "the provider could not read the model's tool call"
 	case containsAny(reason, "error", "abort", "insufficient_system_resource"):
-		return &retry.Fault{Reason: "the provider broke off the reply with an error"}
+		return errFailed
 	case containsAny(reason, "length", "max_tokens", "content_filter", "safety", "recitation"):
 		r.cut = true
 	}

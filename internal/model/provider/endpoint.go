@@ -33,7 +33,7 @@ type endpoint struct {
 	header    http.Header
 	keyEnv    string
 	secrets   secret.Set
-	transport *http.Transport // used bare, so no redirect is followed
+	transport http.RoundTripper // used bare, so no redirect is followed
 }
 
 func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {

@@ -99,8 +99,9 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 }
 
 var (
-	errCut   = &retry.Fault{Reason: "the stream was cut before the reply ended"}
-	errEmpty = &retry.Fault{Reason: "the stream held no reply"}
+	errCut    = &retry.Fault{Reason: "the stream was cut before the reply ended"}
+	errEmpty  = &retry.Fault{Reason: "the stream held no reply"}
+	errFailed = &retry.Fault{Reason: "the provider broke off the reply with an error"}
 )
 
 // receive sends the request and reads its events. It returns nil only for a whole reply.
@@ -125,7 +126,7 @@ func (c *client) receive(ctx context.Context, x *exchange, d *draft, reader read
 		}
 	}
 	x.drain()
-	if !d.finished && d.firstToken == nil {
+	if !d.finished && d.text.Len() == 0 && d.calls == 0 {
 		return errEmpty
 	}
 	return nil

@@ -56,7 +56,9 @@ func newRefusal(status int, header http.Header, body []byte) *refusal {
 			r.Message = "an HTML page: " + title[1]
 		}
 	}
-	r.facts = strings.ToLower(r.facts + r.Message)
+	// Further on, a message may quote the request, whose words must decide nothing.
+	const telling = 400
+	r.facts = strings.ToLower(r.facts + r.Message[:min(len(r.Message), telling)])
 	return r
 }
 

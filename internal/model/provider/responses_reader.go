@@ -9,7 +9,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
-	"github.com/thinkyeval/thinkyeval/internal/model/retry"
 )
 
 type responseEvent struct {
@@ -109,7 +108,7 @@ func (r *responsesReader) setItem(index int, raw jsontext.Value, done bool) erro
 // end takes the closing event, whose list of items outranks what was streamed.
 func (r *responsesReader) end(e responseEvent, status string) error {
 	if status != "completed" && status != "incomplete" || e.Type == "response.failed" {
-		return &retry.Fault{Reason: "the provider broke off the reply with an error"}
+		return errFailed
 	}
 	r.finished, r.closed, r.cut = true, true, status == "incomplete"
 	r.setUsage(e.Response.Usage)

@@ -1,0 +1,316 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
+	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+const stop = `{"choices":[{"delta":{},"finish_reason":"stop"}]}`
+
+func sse(events ...string) string { return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n" }
+
+func deltaOf(members string) string { return `{"choices":[{"index":0,"delta":{` + members + `}}]}` }
+
+func say(text string) string { return deltaOf(`"content":"` + text + `"`) }
+
+// calls is a whole stream with one chunk for each list of tool-call entries.
+func calls(entries ...string) string {
+	var events []string
+	for _, entry := range entries {
+		events = append(events, deltaOf(`"tool_calls":[`+entry+`]`))
+	}
+	return sse(append(events, stop, done)...)
+}
+
+// outcome puts a reply or an error on one line.
+func outcome(reply *model.Reply, err error) string {
+	if _, fatal := errors.AsType[*model.Fatal](err); fatal {
+		return "fatal: " + err.Error()
+	} else if err != nil {
+		return "error: " + err.Error()
+	}
+	line := reply.Message.Text
+	for _, call := range reply.Message.Calls {
+		line += fmt.Sprintf("[%s %s %s]", call.ID, call.Name, call.Args)
+	}
+	if reply.Cut {
+		line += "(cut)"
+	}
+	if reply.Malformed != "" {
+		line += "(malformed: " + reply.Malformed + ")"
+	}
+	return line
+}
+
+func replay(t *testing.T, api, raw string) (*model.Reply, error) {
+	t.Helper()
+	server := mockmodel.Start(t, always(mockmodel.Reply{Raw: raw}))
+	m := connect(t, workspace.Model{BaseURL: server.URL, API: api, Limits: workspace.Limits{Attempts: 1}})
+	return m.Complete(t.Context(), ask("Hi"))
+}
+
+type fixture struct{ name, raw, want string }
+
+const cutShort = "error: the stream was cut before the reply ended"
+
+var chatFixtures = []fixture{
+	{"CRLF", strings.ReplaceAll(sse(say("a"), say("b"), done), "\n", "\r\n"), "ab"},
+	{"CR alone", strings.ReplaceAll(sse(say("a"), say("b"), done), "\n", "\r"), "ab"},
+	{"byte order mark", byteOrder + sse(say("a"), done), "a"},
+	{"no space, no blank lines, no last line end", "data:" + say("a") + "\ndata:" + stop, "a"},
+	{"data over several lines, and empty data", "data:\n\ndata: {\"choices\":\r\ndata: [{\"delta\":{\"content\":\"a\"}}]}\n\n" + sse(done), "a"},
+	{"many comments", strings.Repeat(": OPENROUTER PROCESSING\n\n", 400) + "id: 1\nevent: message\n" + sse(say("a"), done), "a"},
+	{"a line of 1 MB", sse(`{"pad":"`+strings.Repeat("x", 1<<20)+`"}`, say("a"), done), "a"},
+	{"Azure's empty first chunk", sse(`{"choices":[],"prompt_filter_results":[]}`, say("a"), stop, done), "a"},
+	{"null error, odd created", sse(`{"error":null,"created":1.5,"choices":[{"delta":{"content":"a"},"finish_reason":""}]}`, done), "a"},
+	{"content as parts", sse(deltaOf(`"content":[{"type":"thinking","thinking":[]},{"type":"text","text":"a"}]`), done), "a"},
+	{"refusal", sse(deltaOf(`"content":null,"refusal":"No."`), stop), "No."},
+	{"second choice", sse(say("a"), `{"choices":[{"index":1,"delta":{"content":"b"}}]}`, stop), "a"},
+	{"message in place of delta", sse(`{"choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}`), "a"},
+	{"nothing to say", sse(stop, done), ""},
+	{"length", sse(say("a"), `{"choices":[{"finish_reason":"length"}]}`, done), "a(cut)"},
+	{"content filter", sse(`{"choices":[{"finish_reason":"content_filter"}]}`, done), "(cut)"},
+	{"cut after the finish reason", sse(say("a"), stop) + `data: {"usage":{"prom`, "a"},
+
+	{"split think tags", sse(say("<th"), say("ink>plan</th"), say(`ink>\n\nYes`), stop), "Yes"},
+	{"prefilled think tag", sse(say("plan</think>Yes"), stop), "Yes"},
+	{"thinking that never ends", sse(say("<think>plan"), stop), ""},
+	{"think tags that are quoted", sse(say("Use <think>x</think> tags"), stop), "Use <think>x</think> tags"},
+
+	{"no index", calls(`{"id":"a","function":{"name":"read","arguments":"{\"q\":"}}`, `{"function":{"arguments":"1}"}}`,
+		`{"id":"b","function":{"name":"read","arguments":""}}`), `[a read {"q":1}][b read {}]`},
+	{"one index, no IDs", calls(`{"index":0,"function":{"name":"read","arguments":"{\"q\":\"}\"}"}}`,
+		`{"index":0,"function":{"name":"read","arguments":"{\"q\":2}"}}`), `[c0001n000 read {"q":"}"}][c0001n001 read {"q":2}]`},
+	{"one index, no IDs, no arguments", calls(`{"index":0,"function":{"name":"read"}}`, `{"index":0,"function":{"name":"draft"}}`),
+		`[c0001n000 read {}][c0001n001 draft {}]`},
+	{"one index, new ID", calls(`{"index":0,"id":"a","function":{"name":"read"}}`, `{"index":0,"id":"b","function":{"name":"read"}}`,
+		`{"index":0,"function":{"arguments":"{\"q\":2}"}}`), `[a read {}][b read {"q":2}]`},
+	{"one ID for two calls", calls(`{"index":0,"id":"a","function":{"name":"read"}},{"index":1,"id":"a","function":{"name":"draft"}}`),
+		`[a read {}][c0001n001 draft {}]`},
+	{"a new ID on each fragment", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":"{\"q\""}}`,
+		`{"index":0,"id":"b","function":{"arguments":":1}"}}`), `[a read {"q":1}]`},
+	{"from index 1, interleaved, twice in a chunk", calls(
+		`{"index":1,"id":"a","function":{"name":"read"}},{"index":1,"function":{"arguments":"{\"q\":"}}`,
+		`{"index":2,"id":"b","function":{"name":"draft","arguments":"{\"r\":"}}`,
+		`{"index":1,"function":{"arguments":"{\"n\":1}}"}},{"index":2,"function":{"arguments":"2}"}}`), `[a read {"q":{"n":1}}][b draft {"r":2}]`},
+	{"repeated name", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":"{"}}`,
+		`{"index":0,"id":"a","function":{"name":"read","arguments":"}"}}`, `{"index":0,"function":{"name":"read"}}`), `[a read {}]`},
+	{"split name", calls(`{"index":0,"id":"a","function":{"name":"dr"}}`, `{"index":0,"function":{"name":"aft"}}`), `[a draft {}]`},
+	{"opened with an empty object", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":"{}"}}`,
+		`{"index":0,"function":{"arguments":"{\"q\":1}"}}`), `[a read {"q":1}]`},
+	{"sent twice", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":"{\"q\":1}"}}`,
+		`{"index":0,"id":"a","function":{"name":"read","arguments":"{\"q\":1}"}}`), `[a read {"q":1}]`},
+	{"arguments as an object", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":{"z":1,"a":2}}}`), `[a read {"z":1,"a":2}]`},
+	{"broken arguments", calls(`{"index":0,"id":"a","function":{"name":"read","arguments":"{\"q"}}`), `[a read {"q]`},
+	{"function_call", sse(deltaOf(`"function_call":{"name":"read","arguments":"{}"}`), stop), `[c0001n000 read {}]`},
+	{"no name", calls(`{"index":0,"id":"a","function":{"arguments":"{}"}}`), "(malformed: a tool call has no name)"},
+	{"Groq's tool_use_failed", "event: error\n" + sse(`{"error":{"message":"Failed to call a function.","code":"tool_use_failed"}}`),
+		"(malformed: Failed to call a function.)"},
+	{"llama.cpp cannot parse the output", sse(`{"error":{"code":500,"message":"Failed to parse input at pos 9: <tool"}}`),
+		"(malformed: Failed to parse input at pos 9: <tool)"},
+	{"Gemini's malformed call", sse(`{"choices":[{"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`),
+		"(malformed: the provider could not read the model's tool call)"},
+
+	{"closed after text", sse(say("a")), cutShort},
+	{"closed in a line", sse(say("a")) + "data: [DO", cutShort},
+	{"only comments", ": ping\n\n", "error: the stream held no reply"},
+	{"only reasoning", sse(deltaOf(`"reasoning":"hm"`), done), "error: the stream held no reply"},
+	{"garbled event", sse(say("a"), `{"choices":[{"del`, stop), "error: the stream held an event that could not be read"},
+	{"error as text, after a comment", ": hi\n\n" + sse(say("a"), `{"error":"overloaded"}`, done), "error: error in the stream: overloaded"},
+	{"error after the finish reason", sse(say("a"), stop, `{"error":{"message":"lost"}}`), "error: error in the stream: lost"},
+	{"error in a choice", sse(`{"choices":[{"error":{"message":"lost"},"finish_reason":"stop"}]}`), "error: error in the stream: lost"},
+	{"error as the chunk", sse(say("a"), `{"object":"error","message":"lost"}`, done), "error: error in the stream: lost"},
+	{"error event of plain text", sse(say("a")) + "event: error\n" + sse("lost", done), "error: error in the stream: lost"},
+	{"error field", sse(say("a")) + "error: {\"message\":\"lost\"}\n\n" + sse(done), "error: error in the stream: lost"},
+	{"finish reason error", sse(say("a"), `{"choices":[{"finish_reason":"error"}]}`, done), "error: " + errFailed.Reason},
+	{"not streamed", `{"choices":[{"message":{"content":"a"},"finish_reason":"stop"}]}`,
+		"error: HTTP 200 with a completion that is not streamed; the server must support stream: true"},
+}
+
+const (
+	readItem  = `{"type":"function_call","id":"fc_1","call_id":"a","name":"read","arguments":"{\"q\":1}"}`
+	textDelta = `{"type":"response.output_text.delta","delta":"a"}`
+	completed = `{"type":"response.completed","response":{"status":"completed","error":null,"output":[]}}`
+	callAdded = `{"type":"response.output_item.added","output_index":0,"item":{"type":"function_call","call_id":"a","name":"read","arguments":""}}`
+	argsDelta = `{"type":"response.function_call_arguments.delta","output_index":0,"delta":"{\"q\""}`
+)
+
+var responsesFixtures = []fixture{
+	{"text", sse(`{"type":"response.reasoning_summary_text.delta","delta":"hm"}`, textDelta, completed), "a"},
+	{"a streamed call", sse(callAdded, argsDelta, `{"type":"response.output_item.done","output_index":0,"item":`+readItem+`}`, completed), `[a read {"q":1}]`},
+	{"no output_index", sse(`{"type":"response.output_item.done","item":`+readItem+`}`,
+		`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"b","name":"draft"}}`, completed), `[a read {"q":1}][b draft {}]`},
+	{"all in the last event", sse(`{"type":"response.completed","response":{"output":[` +
+		`{"type":"message","content":[{"type":"output_text","text":"a"}]},` + readItem + `]}}`), `a[a read {"q":1}]`},
+	{"incomplete", sse(callAdded, argsDelta, `{"type":"response.incomplete","response":{"status":"incomplete"}}`), `[a read {"q"](cut)`},
+	{"failed", sse(textDelta, `{"type":"response.failed","response":{"error":{"code":"server_error","message":"lost"}}}`), "error: error in the stream: lost"},
+	{"failed without a word", sse(textDelta, `{"type":"response.failed","response":{}}`), "error: " + errFailed.Reason},
+	{"error event", "event: error\n" + sse(`{"type":"error","code":"server_error","message":"lost"}`), "error: error in the stream: lost"},
+	{"closed early", sse(textDelta), cutShort},
+}
+
+func TestStreams(t *testing.T) {
+	for api, fixtures := range map[string][]fixture{"chat": chatFixtures, "responses": responsesFixtures} {
+		for _, f := range fixtures {
+			t.Run(api+"/"+f.name, func(t *testing.T) {
+				if got := outcome(replay(t, api, f.raw)); got != f.want {
+					t.Errorf("got  %s\nwant %s", got, f.want)
+				}
+			})
+		}
+	}
+}
+
+func TestUsage(t *testing.T) {
+	with := func(usage string) string { return `{"choices":[],"usage":{` + usage + `}}` }
+	const plain = `"prompt_tokens":35,"completion_tokens":12`
+	for name, c := range map[string]struct {
+		events []string
+		want   *model.Usage
+	}{
+		"none":              {[]string{`{"usage":null}`}, nil},
+		"zeros":             {[]string{with(`"prompt_tokens":0,"completion_tokens":0`)}, nil},
+		"half":              {[]string{with(`"prompt_tokens":35`)}, nil},
+		"negative":          {[]string{with(`"prompt_tokens":35,"completion_tokens":-1`)}, nil},
+		"the last wins":     {[]string{with(`"prompt_tokens":35,"completion_tokens":1`), with(plain), stop}, &model.Usage{Input: 35, Output: 12}},
+		"Groq":              {[]string{`{"x_groq":{"usage":{` + plain + `}}}`}, &model.Usage{Input: 35, Output: 12}},
+		"thinking in total": {[]string{with(plain + `,"total_tokens":126`)}, &model.Usage{Input: 35, Output: 91}},
+		"DeepSeek":          {[]string{with(plain + `,"prompt_cache_hit_tokens":0`)}, &model.Usage{Input: 35, Output: 12, CachedInput: new(0)}},
+		"llama.cpp":         {[]string{`{"usage":{` + plain + `},"timings":{"cache_n":30}}`}, &model.Usage{Input: 35, Output: 12, CachedInput: new(30)}},
+		"cost as an object": {[]string{with(plain + `,"cost":{"total":1},"prompt_tokens_details":null`)}, &model.Usage{Input: 35, Output: 12}},
+		"everything": {
+			[]string{with(plain + `,"cost":0.5,"prompt_tokens_details":{"cached_tokens":20,"cache_write_tokens":10},"completion_tokens_details":{"reasoning_tokens":4}`)},
+			&model.Usage{Input: 35, Output: 12, CachedInput: new(20), CacheWrite: new(10), Reasoning: new(4), CostUSD: new(0.5)},
+		},
+	} {
+		reply, err := replay(t, "chat", sse(say("a"), stop)+sse(c.events...)+sse(done))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if diff := cmp.Diff(c.want, reply.Usage); diff != "" {
+			t.Errorf("%s: %s", name, diff)
+		}
+	}
+}
+
+func TestFirstWordIsTheFirstVisibleOne(t *testing.T) {
+	r := &chatReader{draft: &draft{}}
+	for i, event := range []string{
+		deltaOf(`"role":"assistant","content":""`), deltaOf(`"reasoning":"hm"`), say("<think>plan"), say(`</think>\n`), say("**"),
+		say("Yes"), deltaOf(`"tool_calls":[{"function":{"name":"read"}}]`), stop,
+	} {
+		r.now = time.Duration(i)
+		if err := r.read([]byte(event)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := model.Timing{FirstToken: new(time.Duration(1)), FirstWord: new(time.Duration(5)), FirstCall: new(time.Duration(6)), Total: 7}
+	if diff := cmp.Diff(want, r.reply(r.message()).Timing); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// parse reads a stream from memory, as a client would from the wire.
+func parse(t *testing.T, api string, body io.Reader) (*model.Reply, error) {
+	c := connect(t, workspace.Model{BaseURL: "http://127.0.0.1", API: api, Limits: workspace.Limits{Attempts: 1}}).(*client)
+	c.endpoint.transport = canned{body}
+	return c.Complete(t.Context(), ask("Hi"))
+}
+
+type canned struct{ body io.Reader }
+
+func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(c.body)}, nil
+}
+
+// endless repeats a text for ever.
+type endless struct {
+	text string
+	at   int
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	n := copy(p, e.text[e.at:])
+	e.at = (e.at + n) % len(e.text)
+	return n, nil
+}
+
+func TestLimits(t *testing.T) {
+	page := strings.Repeat("x", 1<<16)
+	for _, c := range []struct {
+		api, repeated string
+		want          model.TooLarge
+	}{
+		{"chat", sse(say(page)), model.ReplyTooLarge},
+		{"chat", sse(deltaOf(`"reasoning":"` + page + `"`)), model.ReplyTooLarge},
+		{"chat", sse(deltaOf(`"tool_calls":[{"function":{"arguments":"` + page + `"}}]`)), model.ReplyTooLarge},
+		{"chat", sse(deltaOf(`"tool_calls":[{"function":{"name":"read","arguments":"{\"q\":1}"}}]`)), model.TooManyCalls},
+		{"chat", page, model.EventTooLarge},
+		{"chat", "data: " + page + "\n", model.EventTooLarge},
+		{"chat", ":" + page + "\n", model.StreamTooLarge},
+		{"responses", sse(`{"type":"response.output_text.delta","delta":"` + page + `"}`), model.ReplyTooLarge},
+		{"responses", sse(`{"type":"response.output_item.added","item":` + readItem + `}`), model.TooManyCalls},
+	} {
+		if _, err := parse(t, c.api, &endless{text: c.repeated}); !errors.Is(err, c.want) {
+			t.Errorf("%.60s: got %v, want %v", c.repeated, err, c.want)
+		}
+	}
+}
+
+// However a call's arguments are split and wherever the stream is cut, the
+// result is the whole reply or an error.
+func TestACutStreamIsNeverAShorterReply(t *testing.T) {
+	const args = `{"q":"a \"{b}\" {}","n":{"m":{}}}`
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		entries := []string{`{"index":0,"id":"a","function":{"name":"read"}}`}
+		for rest := args; rest != ""; {
+			n := min(1+random.IntN(5), len(rest))
+			entries, rest = append(entries, fmt.Sprintf(`{"function":{"arguments":%q}}`, rest[:n])), rest[n:]
+		}
+		raw := calls(entries...)
+		length := len(raw) - random.IntN(2)*random.IntN(len(raw)-1)
+		reply, err := parse(t, "chat", strings.NewReader(raw[:length]))
+		if finished := strings.Contains(raw[:length], stop); finished != (err == nil) || finished && outcome(reply, err) != "[a read "+args+"]" {
+			t.Fatalf("%q gave %s", raw[:length], outcome(reply, err))
+		}
+	}
+}
+
+func FuzzChat(f *testing.F)      { fuzzStream(f, "chat", chatFixtures) }
+func FuzzResponses(f *testing.F) { fuzzStream(f, "responses", responsesFixtures) }
+
+// fuzzStream checks that packet boundaries change nothing, and that any reply can be sent back.
+func fuzzStream(f *testing.F, api string, seeds []fixture) {
+	for _, seed := range seeds {
+		f.Add(seed.raw[:min(len(seed.raw), 2000)])
+	}
+	f.Add(openRouterStep)
+	f.Add(reasoningResponse)
+	f.Fuzz(func(t *testing.T, raw string) {
+		reply, err := parse(t, api, strings.NewReader(raw))
+		if bytewise := outcome(parse(t, api, iotest.OneByteReader(strings.NewReader(raw)))); bytewise != outcome(reply, err) {
+			t.Fatalf("whole: %s\nbyte by byte: %s", outcome(reply, err), bytewise)
+		}
+		if err != nil {
+			return
+		}
+		d, _ := newDialect(workspace.Model{API: api})
+		if body, err := d.body(&model.Request{Messages: []model.Message{reply.Message}}); err != nil || !isJSON(body) {
+			t.Fatalf("the next request is %s, %v", body, err)
+		}
+	})
+}
