@@ -71,7 +71,8 @@ const (
 func (d *Description) note(c clause) job {
 	lex, t := lexicon(), c.tokens
 	if lex.whenNot.in(t) {
-		if c.afterReturns && !lex.steering.in(t) { // "Returns names, not ids"
+		d.Returns = d.Returns || c.opensWithResult()
+		if (c.afterReturns || c.opensWithResult()) && !lex.steering.in(t) { // "Returns names, not ids"
 			return tellsResult
 		}
 		d.WhenNot = true
@@ -93,12 +94,14 @@ func (d *Description) note(c clause) job {
 	return noJob
 }
 
+func (c clause) opensWithResult() bool { return lexicon().returns.in(c.tokens[:min(len(c.tokens), 4)]) }
+
 // tellsAction reports whether a clause that gives no advice says what the tool
 // does. An opening "Returns the schema" does; a later one says only what comes back.
 func (c clause) tellsAction(returns bool) bool {
 	t := c.tokens
 	if c.opensText {
-		return !lexicon().returns.in(t[:min(len(t), 4)]) || t[1] == "returns" && t[2] != ":"
+		return !c.opensWithResult() || (t[1] == "return" || strings.HasSuffix(t[1], "s")) && t[2] != ":" && t[1] != "results"
 	}
 	return !returns && (c.opensSentence || t[1] == "it") && statesAction(t) && !lexicon().aside.in(t)
 }

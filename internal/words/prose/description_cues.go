@@ -8,7 +8,8 @@ it|this|tool|one|and|^ [should|can|may|to] is|be ~2 @apt|@used ~2 @if|to|on|at|a
 ^ [a|the] @apt|first|natural|usual choice|pick|fit|tool|call|stop|step|option|one
 when|whenever|if|once|anytime|time|where|moment ~2 @who ~3 @wants
 when|whenever|if asked|requested|you|someone|somebody|anyone
-^|, start|begin with|from it|this
+^|,|should|can start|begin with|from it|this
+should|can start|begin|look|come here
 ^ when|whenever|usage|trigger|triggers|scenarios|situations|use-case ~4 :
 when to use|call|pick
 use case|cases
@@ -19,16 +20,18 @@ is|^ the|your [right|best|only|first] tool|one|choice|pick|call|way|place|go-to|
 is what you ~1 want|need|use|call|reach
 you [will] want|need it|this
 comes in handy|useful
-^|it|this|tool|one applies|fits|suits|helps|shines|serves|belongs|works [best|well] @if|with|questions|requests|asks|cases|in|any
+^|it|this|tool works best|well|great @if|with|on|in
+^|it|this|tool|one applies|fits|suits|helps|shines|serves|belongs [best|well] @if|with|questions|requests|asks|cases|in|any
 answers|handles|covers|suits|fits|serves|for|to|on ~2 questions|requests|asks|prompts like|such|about|that|of|:|for|to
 typical|example|common|sample asks|requests|questions|prompts|triggers|uses|use
 ^ need|want|wondering|looking|curious ~20 ?
 `
 
 const whenNotCues = `
-^ not|never !only|_quote|paged|cached|null|empty|returns|changes|modifies|writes|saves|sends|runs|alters|touches|fails|throws
+^ not|never !only|others|all|always|sure|yet|_quote|paged|cached|null|empty|returns|changes|modifies|writes|saves|sends|runs|alters|touches|fails|throws
 ^|,|: [please] do not !worry|forget|expect|hesitate|guess|invent
-^|,|: [please] skip|avoid|ignore|forget|except|unless|otherwise|exclusions|anti-pattern|anti-patterns|anti-trigger|anti-triggers|non-goals
+^|,|: [please] skip|avoid|ignore|forget|except|unless|otherwise
+^ exclusions|anti-pattern|anti-patterns|anti-trigger|anti-triggers|non-goals
 not|never [to|be|ever] @use|@used|bother
 not|never|less|rarely|hardly|nor [really|very|the|a|an|your] @apt|tool|one|choice|way|place|substitute|replacement|fit|necessary
 is|are not|never for|what|how|here
@@ -63,7 +66,7 @@ better tool|tools|way|ways|option|options
 , leave it|this $
 than|of using|calling|picking this|it
 ^ for|to|if|when ~8 @use|see _tool !first|before
-not supported|covered|handled
+not supported|covered|handled|eligible
 ^|, for that|those ,
 not [to] be @used
 ^ no [,] not
@@ -79,8 +82,9 @@ you [@will] get|receive|obtain|see|end !asked|to
 you [@will] are|be handed|given|sent|shown|told
 get|gets|give|gives|giving|hand|hands|handing|send|sends|come|comes|coming|report|reports|bring|brings|pass|passes|spits|handed|sent ~3 back !online|up|on|into|from
 back|out come|comes
-^|it|and|tool [@will] answers|answer|respond|reply|resolves|ends|finishes with|to
-^|,|and|it gives|give|hands|tells you
+^|it|and|tool [@will] answers|answer|respond|reply|resolves|ends|finishes with|to|in
+^|,|and|it gives|give|hands you
+,|and tells you
 ^ expect|out|produces
 what you|it get|gets|returns|gives
 in return
@@ -89,7 +93,7 @@ as json|csv|markdown
 
 // givesCues say what is returned, unless it is the first thing said of the tool.
 const givesCues = `
-^ [it|this|the] [tool|call] [@will] gives|give|provides|provide|reports|delivers|supplies|produces|produce|hands|lists|shows|prints !nothing|no|up
+^ [it|this|the] [tool|call] [@will] gives|give|provides|provide|reports|delivers|supplies|produces|produce|hands|lists|shows|prints|tells !nothing|no|up
 ^ each|every ~1 entry|row|item|hit|match|record|result has|holds|carries|includes|contains|gives|shows|lists|comes
 `
 
@@ -147,7 +151,7 @@ only reads|works|accepts
 `
 
 const weakReturnsCues = `
-return|returns|returned|returning|output|outputs|yields|produces|produced|emitted|back|json|csv|markdown|array
+returns|returned|returning|output|outputs|yields|produces|produced|emitted|back|json|csv|markdown|array
 is|are|be [@will] given|reported|listed|shown|delivered|provided|included|presented|expressed|sorted|ordered|grouped|ranked|formatted|rendered|supplied|printed|displayed
 arrive|arrives|come|comes|appear|appears ~2 as|in|with|oldest|newest|sorted|ordered|grouped|first|paged|ranked|per
 ^ the|a|an|its|each|every ~2 holds|contains|includes|lists|names|shows|carries|gives|states|tells|says|consists|follows

@@ -43,7 +43,7 @@ const orderCues = `
 
 // weakOrderCues match an order only if the clause has no other verb: "Report weights in kilograms".
 const weakOrderCues = `
-^ @verb ~2 to|in|as|with|before|after|by|when|unless|first|only|exactly|verbatim|instead|rather|over|for|at|from|whenever
+^ @verb ~2 to|in|as|with|before|after|by|when|unless|first|only|exactly|verbatim|instead|rather|over|for|at|from|whenever|without|throughout|sparingly|carefully|clearly|where|if
 `
 
 // statementCues match a clause whose first word is a noun after all, or speaks to the reader.

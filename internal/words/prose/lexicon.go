@@ -80,7 +80,8 @@ func class(name string) string {
 	case "@verb": // may as well be a noun or an adjective
 		return `use call check read run draft show list answer reply start begin look search fetch quote state report offer give
 			write return limit present point flag add put pass pick format round double-check match name link favour favor
-			review filter load query test default send provide get set convert express refer direct record label sort order mark open save copy draw keep display highlight focus follow make take leave`
+			review filter load query test default send provide get set convert
+			resolve inspect compare expand shorten spell translate narrow restrict express refer direct record label sort order mark open save copy draw keep display highlight focus follow make take leave`
 	case "@order": // can hardly be anything but a verb
 		return `ask tell avoid keep prefer treat explain suggest assume respond mention refuse ensure verify confirm remind warn
 			cite try stick remember please recommend propose summarize summarise clarify apologize apologise say refrain
