@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
 	"github.com/thinkyeval/thinkyeval/internal/tokens"
 )
 
@@ -62,6 +64,19 @@ func checkSecret(field, value string) error {
 		return Invalid.At(field, "must be one line, without control characters")
 	}
 	return checkText(field, value, maxText)
+}
+
+// Signer returns what signs messages with a secret, in the way of Standard
+// Webhooks. The key is the base64 after "whsec_", or else the text itself.
+func Signer(secret string) (*standardwebhooks.Webhook, error) {
+	if !strings.HasPrefix(secret, "whsec_") {
+		return standardwebhooks.NewWebhookRaw([]byte(secret))
+	}
+	signer, err := standardwebhooks.NewWebhook(secret)
+	if err != nil {
+		return nil, errors.New("a signing secret that starts with whsec_ must go on in base64")
+	}
+	return signer, nil
 }
 
 // Secrets returns a page of the bindings.

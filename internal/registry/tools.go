@@ -101,15 +101,20 @@ func (t Tool) Numbered(number int) (Version, error) {
 	return t.Versions[number-1], nil
 }
 
-// OwnedBy reports whether a token may change the tool, and see all of it.
-func (v Version) OwnedBy(by tokens.Holder) bool { return by.Admin || by.Name == v.Owner }
+// CheckOwner returns an Error unless a token may change the tool, and see all of it.
+func (v Version) CheckOwner(by tokens.Holder) error {
+	if !by.Admin && by.Name != v.Owner {
+		return Forbidden.Errorf("%s belongs to another registrant", v.Name)
+	}
+	return nil
+}
 
 func findOwnTool(q querier, by tokens.Holder, tool string) (Tool, error) {
 	t, err := findTool(q, tool)
-	if err == nil && !t.OwnedBy(by) {
-		err = Forbidden.Errorf("%s belongs to another registrant", t.Name)
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	return t, t.CheckOwner(by)
 }
 
 // Tool returns a tool, by id or name, with each version's latest evaluation.

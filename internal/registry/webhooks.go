@@ -36,6 +36,9 @@ func (s *Store) AddWebhook(by tokens.Holder, n NewWebhook) (Webhook, error) {
 	if err := cmp.Or(checkURL("url", n.URL), checkSecret("secret", secret)); err != nil {
 		return w, err
 	}
+	if _, err := Signer(secret); err != nil {
+		return w, Invalid.At("secret", "%v", err)
+	}
 	sealed, err := s.vault.seal(secret, w.ID)
 	if err != nil {
 		return w, err
