@@ -90,6 +90,18 @@ func TestEveryFormatCarriesTheCaveats(t *testing.T) {
 	}
 }
 
+func TestEveryFormatSaysWhyAKindWasRefused(t *testing.T) {
+	for _, format := range report.Formats {
+		for _, command := range []string{"run", "gate", "confusion"} {
+			r := gate()
+			r.Command = command
+			if !strings.Contains(render(t, format, report.Input{Result: r}), "thin-description") {
+				t.Errorf("%s of a %s does not", format, command)
+			}
+		}
+	}
+}
+
 func TestEveryFormatTakesAnEmptyRun(t *testing.T) {
 	for _, format := range report.Formats {
 		for _, command := range []string{"run", "gate", "confusion", "compare"} {

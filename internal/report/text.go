@@ -46,7 +46,7 @@ func textSections(v view.View, in Input) []view.Section {
 		middle = append(middle, changed)
 	}
 	if v.Command == "run" {
-		ending := []view.Section{v.Review(), v.Undecided(), v.Failures(), v.Stop(), v.ToGate()}
+		ending := []view.Section{v.Review(), v.Undecided(), v.Failures(), v.Reasons(), v.Stop(), v.ToGate()}
 		return view.Shown(slices.Concat(opening, middle, ending)...)
 	}
 	ending := []view.Section{v.Undecided(), v.LostCases(), v.Confused(), v.Failures(), v.Reasons(), v.Stop()}
