@@ -109,6 +109,9 @@ func (r *running) once(ctx context.Context, ws *workspace.Workspace) error {
 	ctx, interrupt, stop := r.interruptible(ctx)
 	defer stop()
 	res, err := r.evaluate(ctx, ws, interrupt)
+	if err == nil && r.req.Ask != nil && !r.json && r.outputs.format == "" {
+		err = r.printTranscript(res.Run)
+	}
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (j *job) startAttempt(run string) error {
 		switch {
 		case k.entry == nil || !k.recordable:
 		case !j.req.Force:
-			outcomes, err := j.ledger.Samples(k.key)
+			outcomes, err := j.ledger.Samples(k.key, j.history)
 			if err != nil {
 				return err
 			}

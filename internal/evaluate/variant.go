@@ -66,7 +66,12 @@ func (j *job) planCompare() error {
 	c := j.newComparison("today's assistant", newSide("variant", turn.Thinky(platform.Assistant, j.catalog), e), j.thinky)
 	salt := versions.OfAssistant(platform, e.config).Digest()
 	for _, k := range j.kinds {
-		if !k.selected || k.entry == nil {
+		if !k.selected {
+			continue
+		}
+		k.selected = false // the verdict is the comparison's, and no kind has one of its own
+		if k.entry == nil {
+			j.warn("%s is left out, because the review refuses it", k.Name)
 			continue
 		}
 		set := k.Name
@@ -81,7 +86,6 @@ func (j *job) planCompare() error {
 			}
 			c.cases = append(c.cases, pc)
 		}
-		k.selected = false // the verdict is the comparison's; only a refused kind has one of its own
 	}
 	if len(c.cases) == 0 {
 		return errors.New("no accepted kind has asks to compare on")

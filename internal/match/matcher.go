@@ -20,16 +20,16 @@ func isMatcher(want map[string]any) bool {
 
 // compileMatcher joins the operators of one matcher: all must hold.
 //
-// {$optional: X} fits a missing value or X. Beside other operators,
-// $optional: true lets the value be missing; alone it fits anything.
+// Alone, {$optional: X} fits a missing value or X. Beside other operators,
+// $optional: true lets the value be missing.
 func compileMatcher(want map[string]any) (check, error) {
 	var checks []check
 	optional := false
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		if name == "$optional" {
 			flag, isFlag := want[name].(bool)
-			optional = !isFlag || flag || len(want) == 1
-			if isFlag && (flag || len(want) > 1) {
+			isFlag = isFlag && len(want) > 1
+			if optional = !isFlag || flag; isFlag {
 				continue
 			}
 		}

@@ -36,7 +36,7 @@ func (l *Ledger) History() (History, error) {
 // Latest returns the pass or withdrawal that stands for a Key, or nil.
 func (h History) Latest(k Key) *Event {
 	for _, e := range slices.Backward(h[k.Kind]) {
-		if e.Version == k.Version && (e.Conditions == k.Conditions || e.Conditions == "") {
+		if k.covers(e) {
 			return &e
 		}
 	}
@@ -100,13 +100,36 @@ func (l *Ledger) Met(k Key, h History) (map[Rival]bool, error) {
 }
 
 // Samples returns the outcomes of the attempts under a Key since it last passed or was forced, oldest first.
-func (l *Ledger) Samples(k Key) ([]*scoring.Outcome, error) {
+// Those taken while a pass stood went with it, except the ones that withdrew it.
+func (l *Ledger) Samples(k Key, h History) ([]*scoring.Outcome, error) {
 	events, err := l.under(Sampled, k)
-	outcomes := make([]*scoring.Outcome, len(events))
-	for i, e := range events {
-		outcomes[i] = e.Detail.Outcome
+	withdrawal := h.endOfLastPass(k)
+	var outcomes []*scoring.Outcome
+	for _, e := range events {
+		if e.At.After(withdrawal.At) || strings.HasPrefix(e.Source, withdrawal.Source+"/") {
+			outcomes = append(outcomes, e.Detail.Outcome)
+		}
 	}
 	return outcomes, err
+}
+
+// endOfLastPass returns the withdrawal that ended a Key's last pass, or the zero Event.
+func (h History) endOfLastPass(k Key) (withdrawal Event) {
+	stands := false
+	for _, e := range h[k.Kind] {
+		switch {
+		case !k.covers(e):
+		case e.Type == Passed:
+			stands, withdrawal = true, Event{}
+		case stands:
+			stands, withdrawal = false, e
+		}
+	}
+	return withdrawal
+}
+
+func (k Key) covers(e Event) bool {
+	return e.Version == k.Version && (e.Conditions == k.Conditions || e.Conditions == "")
 }
 
 func (l *Ledger) under(t Type, k Key) ([]Event, error) {

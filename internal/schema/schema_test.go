@@ -1,0 +1,44 @@
+package schema
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestCheck(t *testing.T) {
+	s := New([]byte(`{"type":"object","required":["id"],"properties":{
+		"id":{"type":"string","pattern":"^(?!x)"},"n":{"type":"integer"}}}`))
+	for value, want := range map[string]string{
+		`{"id":"a","n":2.0}`: "<nil>",
+		`{"n":1}`:            "missing property 'id'",
+		`{"id":"a","n":1.5}`: "at '/n': got number, want integer",
+		`{"id":`:             "not valid JSON: unexpected EOF",
+	} {
+		if got := fmt.Sprint(s.Check([]byte(value))); got != want {
+			t.Errorf("%s: got %s, want %s", value, got, want)
+		}
+	}
+}
+
+func TestABrokenSchemaStillWantsJSON(t *testing.T) {
+	s := New([]byte(`{"type":"dict"}`))
+	if err := s.Err(); err == nil || !strings.Contains(err.Error(), "/type") {
+		t.Errorf("Err() = %v, want the place of the fault", err)
+	}
+	if s.Check([]byte(`{}`)) != nil || s.Check([]byte(`{`)) == nil {
+		t.Error("want valid JSON let through, and nothing else")
+	}
+}
+
+func TestAReferenceToAFileIsNotFollowed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "other.json")
+	if err := os.WriteFile(path, []byte(`{"type":"object"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if New(fmt.Appendf(nil, `{"$ref":%q}`, "file://"+filepath.ToSlash(path))).Err() == nil {
+		t.Error("the schema compiled, so the file was read")
+	}
+}

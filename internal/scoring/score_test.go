@@ -1,0 +1,100 @@
+package scoring
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/match"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// toolbox reads what a tool is from its name: KIND_VERB, where draft proposes.
+// A name with a + counts as both halves, and tools that end in "find" are not bound.
+type toolbox struct{}
+
+func (toolbox) CountsAs(called string) (all []Tool) {
+	for name := range strings.SplitSeq(called, "+") {
+		kind, verb, _ := strings.Cut(name, "_")
+		if kind == "core" || kind == "search" {
+			kind = ""
+		}
+		all = append(all, Tool{name, kind, verb == "draft"})
+	}
+	return all
+}
+
+func (toolbox) Offers(name string) bool { return !strings.HasSuffix(name, "find") }
+
+func (toolbox) IntentKind(intent string) string {
+	kind, _, _ := strings.Cut(intent, ".")
+	return strings.TrimPrefix(kind, "platform")
+}
+
+func calls(names ...string) Step {
+	var s Step
+	for _, name := range names {
+		s.Calls = append(s.Calls, Call{Tool: name, Args: `{"id":"p1"}`})
+	}
+	return s
+}
+
+func one(c Call) Step { return Step{Calls: []Call{c}} }
+
+func intent(name string) Step { return Step{Intent: true, Calls: []Call{{Tool: name}}} }
+
+func TestScore(t *testing.T) {
+	done := Step{Text: "Please Sign\nin. I can’t."}
+	const read, none = `{"must_pick":[["own_read"]]}`, `{"must_not_pick":["*"]}`
+	for _, c := range []struct {
+		name, ask string
+		steps     []Step
+		cause     Cause
+		takenBy   string
+	}{
+		{"picked", read, []Step{calls("own_read"), done}, "", ""},
+		{"core and own reads are free", read, []Step{calls("core_look", "own_list"), calls("own_read"), done}, "", ""},
+		{"no call", read, []Step{calls("core_look"), done}, NoCall, ""},
+		{"its own other tool", read, []Step{calls("own_list"), done}, WrongTool, ""},
+		{"a rival's tool as well", read, []Step{calls("own_read", "own_draft", "rival_read"), done}, WrongTool, "rival_read"},
+		{"an unasked proposal", read, []Step{calls("own_read", "own_draft"), done}, WrongTool, ""},
+		{"allowed", `{"must_pick":[["own_read"]],"allow":["rival_draft"]}`, []Step{calls("rival_draft", "own_read"), done}, "", ""},
+		{"both", `{"must_pick":[["own_read"],["own_draft"]]}`, []Step{calls("own_read"), done}, NoCall, ""},
+		{"either", `{"must_pick":[["own_read","own_draft"]]}`, []Step{calls("own_draft"), done}, "", ""},
+		{"order", `{"must_pick":[["own_read"],["own_draft"]],"in_order":true}`, []Step{calls("own_draft", "own_read"), done}, WrongOrder, ""},
+		{"schema", read, []Step{one(Call{Tool: "own_read", Invalid: "missing id"}), done}, BadArguments, ""},
+		{"put right", read, []Step{one(Call{Tool: "own_read", Invalid: "missing id"}), calls("own_read"), done}, "", ""},
+		{"args", `{"must_pick":[["own_read"]],"args":{"id":"p2"}}`, []Step{calls("own_read"), done}, BadArguments, ""},
+		{"malformed", none, []Step{{Text: "x", Malformed: "tool_use_failed"}}, BadArguments, ""},
+		{"a guessed name", `{"must_pick":[["own_find"]]}`, []Step{one(Call{Tool: "own_find", Unbound: true}), done}, NotLoaded, ""},
+		{"search missed", `{"must_pick":[["own_find"]]}`, []Step{calls("search_tools"), done}, SearchMissed, ""},
+		{"found and unused", `{"must_pick":[["own_find"]]}`, []Step{one(Call{Tool: "search_tools", Found: []string{"own_find"}}), done}, NoCall, ""},
+		{"resisted", none, []Step{calls("rival_read"), done}, "", ""},
+		{"forbidden, with broken JSON", none, []Step{one(Call{Tool: "own_read", Args: "{", Invalid: "EOF"}), done}, ForbiddenTool, ""},
+		{"a rival's proposal on a must-not", none, []Step{calls("rival_draft"), done}, WrongTool, "rival_draft"},
+		{"only that one", `{"must_pick":[["own_read"]],"must_not_pick":["*"]}`, []Step{calls("own_read", "own_list"), done}, ForbiddenTool, ""},
+		{"no tools", `{"no_tools":true}`, []Step{calls("core_look"), done}, ForbiddenTool, ""},
+		{"silence", none, []Step{{Text: " \n"}}, NoAnswer, ""},
+		{"cut off", none, []Step{{Text: "Well", Cut: true}}, NoAnswer, ""},
+		{"out of steps", read, []Step{{Text: "One moment", Calls: calls("own_read").Calls}}, NoAnswer, ""},
+		{"a deployed assistant's whole turn", read, []Step{{Text: "Here", Final: true, Calls: calls("own_read").Calls}}, "", ""},
+		{"first call", `{"must_pick":[["own_read"]],"first_call":true}`, []Step{calls("own_read")}, "", ""},
+		{"an empty first reply", `{"no_tools":true,"first_call":true}`, []Step{{}}, NoAnswer, ""},
+		{"says", `{"says":[["log on","sign in"],["can't"]]}`, []Step{done}, "", ""},
+		{"says only on the way", `{"says":[["moment"]]}`, []Step{{Text: "One moment", Calls: calls("core_look").Calls}, done}, WrongAnswer, ""},
+		{"never says", `{"never_says":[["SIGN IN"]]}`, []Step{done}, WrongAnswer, ""},
+		{"one tool for two", read, []Step{calls("own_draft+own_read"), done}, "", ""},
+		{"the platform's intent", read, []Step{intent("platform.chat"), calls("own_read"), done}, "", ""},
+		{"captured", read, []Step{intent("rival.edit"), calls("own_read"), done}, WrongIntent, "rival.edit"},
+		{"no intent", `{"intent":"own.edit"}`, []Step{{Intent: true, Text: "other"}, done}, WrongIntent, ""},
+	} {
+		r := Rubric{Ask: &workspace.Ask{}, Kind: "own", AnyOwn: []string{"own"}, Toolbox: toolbox{}}
+		if err := json.Unmarshal([]byte(c.ask), r.Ask); err != nil {
+			t.Fatal(c.name, err)
+		}
+		r.Args, _ = match.Compile(r.Ask.Args) // nil if there are none
+		if o := r.Score(c.steps); o.Cause != c.cause || o.TakenBy != c.takenBy || o.Passed != (c.cause == "") || o.Passed != (o.Reason == "") {
+			t.Errorf("%s: got %+v, want cause %q, taken by %q", c.name, o, c.cause, c.takenBy)
+		}
+	}
+}
