@@ -119,14 +119,10 @@ func (r *reviewer) checkMentions(s subject, where string, texts ...string) {
 	}
 }
 
+// isForeign reports whether a protected name is another kind's. One that is only on the review list may be this kind's.
 func (r *reviewer) isForeign(name string) bool {
 	_, ownPrefix := cutKind(name, r.kind.Name)
-	c := r.tools[name]
-	if c == nil { // only on the review list, or declared with capitals
-		return !ownPrefix && r.owners[name] != r.kind.Name
-	}
-	_, declared := slices.BinarySearch(c.kinds, r.kind.Name)
-	return !declared
+	return !r.own[name] && (!ownPrefix || r.tools[name] != nil)
 }
 
 // toolsIn returns the protected names that stand whole in text, in any case.

@@ -80,11 +80,15 @@ type reviewer struct {
 	*registry
 	kind               *workspace.Kind
 	seen               map[string]bool // the names of the tools checked so far
+	own                map[string]bool // the names of all its tools, in lower case
 	refusals, warnings []Finding
 }
 
 func (g *registry) review(kind *workspace.Kind) Review {
-	r := &reviewer{registry: g, kind: kind, seen: map[string]bool{}, refusals: []Finding{}, warnings: []Finding{}}
+	r := &reviewer{registry: g, kind: kind, seen: map[string]bool{}, own: map[string]bool{}, refusals: []Finding{}, warnings: []Finding{}}
+	for _, tool := range kind.Contribution.Tools {
+		r.own[strings.ToLower(tool.Name)] = true
+	}
 	r.checkLoading()
 	if !kind.Broken() || kind.Version != "" {
 		r.checkContribution()

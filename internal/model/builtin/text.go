@@ -19,13 +19,13 @@ func (f *filler) text(n node, name string, nth int) string {
 	if example := formatExample(n.text("format")); example != "" {
 		candidates = append(candidates, example)
 	}
-	least, most := int(min(n.number("minLength", 0), maxValues)), int(min(n.number("maxLength", 1e9), 1e9))
+	least, most := int(min(max(n.number("minLength", 0), 0), maxValues)), int(min(max(n.number("maxLength", 1e9), 0), 1e9))
 	ask := f.ask
 	if nth > 0 {
 		ask = strconv.Itoa(nth) + " " + ask
 	}
 	padded := []rune(ask + strings.Repeat(".", max(0, least-utf8.RuneCountInString(ask))))
-	candidates = append(candidates, string(padded[:max(0, min(len(padded), most))]))
+	candidates = append(candidates, string(padded[:min(len(padded), most)]))
 	pattern, err := regexp.Compile(n.text("pattern"))
 	if err != nil {
 		return candidates[0]

@@ -17,7 +17,7 @@ func tokens(clause, self string) []string {
 		r, size := utf8.DecodeRuneInString(rest)
 		switch {
 		case isWordRune(r):
-			size = strings.IndexFunc(rest+" ", func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("_-'", r) })
+			size = len(rest) - len(strings.TrimLeftFunc(rest, func(r rune) bool { return isWordRune(r) || strings.ContainsRune("_-'", r) }))
 			out = appendWord(out, strings.TrimRight(rest[:size], "_-'"), self)
 		case r == ',' || r == ':' || r == '?':
 			out = append(out, rest[:size])
@@ -45,8 +45,7 @@ func quoted(s string, opening rune) int {
 		closing = `"”`
 	}
 	for i, r := range s[:min(len(s), longestQuote)] {
-		end := i + utf8.RuneLen(r)
-		if strings.ContainsRune(closing, r) && !startsLower(s[end:]) {
+		if end := i + utf8.RuneLen(r); strings.ContainsRune(closing, r) && !startsLower(s[end:]) {
 			return end
 		}
 	}
@@ -88,7 +87,7 @@ func appendWord(out []string, word, self string) []string {
 }
 
 // Cues are patterns over tokens, filed under the tokens that they can start
-// with. They do the work of regular expressions at a hundredth of the cost.
+// with. They are much cheaper to build and to match than regular expressions.
 //
 // A pattern is a line of slots: "a|b" matches one of those tokens, "@name" one
 // of a class, "!a|b" any other token, "[a|b]" one or none, and "~3" up to three of any.

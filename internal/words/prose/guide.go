@@ -31,9 +31,11 @@ func after(t []string, mark string) []string {
 // isOrder reports whether a clause is in the imperative.
 func isOrder(t []string) bool {
 	lex := lexicon()
-	for len(t) > 3 && lex.softeners[t[1]] {
-		t = append([]string{"^"}, t[2:]...)
+	start := 1
+	for start < len(t)-2 && lex.softeners[t[start]] {
+		start++
 	}
+	t = append([]string{"^"}, t[start:]...)
 	switch {
 	case len(t) < 3 || lex.statement.in(t):
 		return false

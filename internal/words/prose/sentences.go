@@ -14,9 +14,10 @@ import (
 func Sentences(text string) []string {
 	var sentences []string
 	for _, block := range blocks(text) {
-		start := 0
-		for i := range block {
-			if i+1 < len(block) && !endsSentence(block[i], block[i+1]) {
+		start, quoting := 0, false
+		for i, word := range block {
+			quoting = (quoting || opensQuote(block[i:])) && !closesQuote(word)
+			if i+1 < len(block) && (quoting || !endsSentence(word, block[i+1])) {
 				continue
 			}
 			if s := strings.Join(block[start:i+1], " "); strings.ContainsFunc(s, unicode.IsLetter) {
@@ -28,59 +29,82 @@ func Sentences(text string) []string {
 	return sentences
 }
 
+// opensQuote reports whether words start with a short quotation, whose own stops end no sentence.
+func opensQuote(words []string) bool {
+	const longest = 20
+	return (words[0][0] == '"' || strings.HasPrefix(words[0], "“")) && slices.ContainsFunc(words[:min(len(words), longest)], closesQuote)
+}
+
+func closesQuote(word string) bool { return strings.LastIndexAny(word, `"”`) > 0 }
+
 // blocks returns the words of each stretch of lines that no sentence can run out of.
 func blocks(text string) [][]string {
 	var all [][]string
-	gap, underLabel := true, false
-	for line := range strings.Lines(text) {
-		fields := strings.Fields(line)
-		if len(fields) == 0 {
-			gap = true
+	var previous line
+	inLabelledList := false
+	for text := range strings.Lines(text) {
+		l := readLine(text)
+		if len(l.words) == 0 {
+			previous.beforeGap = true
 			continue
 		}
-		item := isBullet(fields[0]) && len(fields) > 1
-		heading := item && fields[0][0] == '#'
-		if item {
-			fields = fields[1:]
+		afterLabel := isLabel(previous.lastWord()) && !l.heading
+		if afterLabel || l.item && inLabelledList && startsLower(l.words[0]) || l.continues(previous) {
+			all[len(all)-1] = append(all[len(all)-1], l.words...)
+			inLabelledList = inLabelledList || afterLabel
+		} else {
+			all, inLabelledList = append(all, l.words), false
 		}
-		if heading && !strings.HasSuffix(fields[len(fields)-1], ":") {
-			fields[len(fields)-1] += ":"
-		}
-		var last string
-		if len(all) > 0 {
-			last = strings.TrimRight(all[len(all)-1][len(all[len(all)-1])-1], "*_")
-		}
-		afterLabel := strings.HasSuffix(last, ":") && !heading
-		switch {
-		case afterLabel, item && underLabel && startsLower(fields[0]), !gap && !item && wrapped(last, fields):
-			all[len(all)-1] = append(all[len(all)-1], fields...)
-			underLabel = underLabel || afterLabel
-		default:
-			all, underLabel = append(all, fields), false
-		}
-		gap = false
+		previous = l
 	}
 	return all
 }
+
+// A line is a line's words without its bullet. A heading is read as a label.
+type line struct {
+	words                              []string
+	item, heading, indented, beforeGap bool
+}
+
+func readLine(text string) line {
+	l := line{words: strings.Fields(text), indented: text[0] == ' ' || text[0] == '\t'}
+	if len(l.words) > 1 && isBullet(l.words[0]) {
+		l.item, l.heading, l.words = true, l.words[0][0] == '#', l.words[1:]
+	}
+	if l.heading && !isLabel(l.lastWord()) {
+		l.words[len(l.words)-1] += ":"
+	}
+	return l
+}
+
+func (l line) lastWord() string {
+	if len(l.words) == 0 {
+		return ""
+	}
+	return l.words[len(l.words)-1]
+}
+
+// continues reports whether l goes on with the sentence of the line before it.
+func (l line) continues(previous line) bool {
+	first, dangling := l.words[0], dangles(previous.lastWord())
+	switch {
+	case l.item || previous.beforeGap || len(previous.words) == 0:
+		return false
+	case startsLower(first):
+		return dangling || !isLabel(first)
+	case slices.ContainsFunc(l.words[:min(len(l.words), 4)], isLabel):
+		return false
+	}
+	return dangling || !opensSentence(first) && (!previous.item || l.indented)
+}
+
+func isLabel(word string) bool { return strings.HasSuffix(strings.TrimRight(word, "*_"), ":") }
 
 func isBullet(word string) bool {
 	if number := strings.TrimRight(word, ".)"); number != word && len(number) <= 2 {
 		return number != "" && strings.Trim(number, "0123456789") == ""
 	}
 	return strings.Trim(word, "-*+•·–—#>") == ""
-}
-
-// wrapped reports whether a line goes on with the sentence of the line that ended in last.
-func wrapped(last string, line []string) bool {
-	for _, word := range line[:min(len(line), 4)] {
-		if strings.HasSuffix(strings.TrimRight(word, "*_"), ":") && !startsLower(line[0]) {
-			return false
-		}
-	}
-	if startsLower(line[0]) {
-		return !strings.HasSuffix(line[0], ":") || dangles(last)
-	}
-	return dangles(last) || !opensSentence(line[0])
 }
 
 func dangles(word string) bool {
@@ -104,24 +128,25 @@ func startsLower(word string) bool {
 func endsSentence(word, next string) bool {
 	bare := strings.TrimRight(word, `"'”’)]*_`+"`")
 	enclosed := bare != word && !strings.HasSuffix(word, "*")
+	fresh := func() bool { return opensSentence(next) || startsTitle(next) }
 	switch last, _ := utf8.DecodeLastRuneInString(bare); {
 	case !strings.ContainsRune(".!?…。", last):
 		return false
 	case enclosed, last == '…', strings.HasSuffix(bare, ".."):
-		return opensSentence(next) || startsTitle(next) && !strings.HasSuffix(bare, "..") && last != '…'
+		return fresh()
 	case last != '.':
 		return bare != "?" && bare != "!"
 	}
-	stem := strings.TrimLeft(strings.TrimSuffix(bare, "."), `"'“‘([`)
-	switch strings.ToLower(stem) {
+	switch strings.ToLower(strings.TrimLeft(strings.TrimSuffix(bare, "."), `"'“‘([`)) {
 	case "e.g", "eg", "i.e", "ie", "vs", "cf", "viz", "approx", "incl", "excl", "esp", "a.k.a", "aka", "resp", "dr", "mr", "mrs", "prof", "w.r.t":
 		return false
-	case "etc", "inc", "ltd", "co", "corp", "al", "u.s", "u.k", "a.m", "p.m", "st", "dept", "misc", "ms", "avg", "temp", "est":
+	case "u.s", "u.k", "st", "dept", "misc", "avg", "est":
 		return opensSentence(next)
-	case "no", "fig", "max", "min", "sec", "ca", "ver", "rev", "v", "p", "pp", "vol", "ref", "ch":
-		return !unicode.IsDigit(rune(next[0])) && (!startsLower(next) || lexicon().openers[next] && next != "and")
+	case "etc", "inc", "ltd", "co", "corp", "al", "a.m", "p.m", "ms", "hr", "hrs", "mins", "secs", "temp",
+		"no", "fig", "max", "min", "sec", "ca", "ver", "rev", "pp", "vol", "ref":
+		return fresh() || slices.Contains([]string{"it", "this", "use", "call", "do", "don't", "skip", "avoid", "returns"}, next)
 	}
-	return len(stem) != 1 || !unicode.IsUpper(rune(stem[0])) || opensSentence(next) // an initial
+	return true
 }
 
 func startsTitle(word string) bool {

@@ -1,0 +1,69 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+)
+
+func TestSentences(t *testing.T) {
+	for text, want := range map[string]string{
+		"One. Two! Three? four":                            "One.|Two!|Three?|four",
+		"Use v1.2, e.g. KQL. See https://a.example/b.c.":   "Use v1.2, e.g. KQL.|See https://a.example/b.c.",
+		"Pumps, etc. are here. Fans, etc. Valves are not.": "Pumps, etc. are here.|Fans, etc.|Valves are not.",
+		"It is on line A. Pumps wait... and wait... Done.": "It is on line A.|Pumps wait... and wait...|Done.",
+		`Say "Why? How so?" to it. Or "stop." It stops.`:   `Say "Why? How so?" to it.|Or "stop."|It stops.`,
+		`A 5" pipe. A "stray mark. Next.`:                  `A 5" pipe.|A "stray mark.|Next.`,
+		"It wraps at the\r\nKQL text and\ngoes on.":        "It wraps at the KQL text and goes on.",
+		"- One\n- Two\n\n1. Three\n2) Four":                "One|Two|Three|Four",
+		"Does: reads\nReturns: rows":                       "Does: reads|Returns: rows",
+		"It has:\n- a source\n- a sink\nRuns end.":         "It has: a source a sink|Runs end.",
+		"## Returns\nRows.":                                "Returns: Rows.",
+		" ... \n- ":                                        "",
+	} {
+		if got := strings.Join(Sentences(text), "|"); got != want {
+			t.Errorf("%q:\ngot  %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestDescribeKeepsWarningsApart(t *testing.T) {
+	d := Describe("a_read_rule", "Reads a rule. Use a_read_rule for checks, not for edits. Skip it for logs; it returns text.")
+	if want := []string{"not for edits.", "Skip it for logs;"}; !slices.Equal(d.Against, want) {
+		t.Errorf("got %q, want %q", d.Against, want)
+	}
+	if !d.Does || !d.When || !d.WhenNot || !d.Returns || d.Hollow || len(d.For) != 3 {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestCues(t *testing.T) {
+	c := parseCues("^ use [it] ~2 when !never")
+	for clause, want := range map[string]bool{
+		"Use when asked": true, "So use it only just when asked": true,
+		"Use it a b c when asked": false, "Don't use when asked": false, "Use when never": false, `Use "it when" asked`: false,
+	} {
+		if got := c.in(tokens(clause, "")); got != want {
+			t.Errorf("%q: got %v", clause, got)
+		}
+	}
+}
+
+// FuzzSentences checks that splitting loses no letter and makes up none.
+func FuzzSentences(f *testing.F) {
+	f.Add("## A\n- b, e.g. \"c. d\" — e.\n\nF: g… H\xff.")
+	letters := func(s string) string {
+		return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsLetter(r) }), "")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		sentences := Sentences(text)
+		if got := letters(strings.Join(sentences, " ")); got != letters(text) {
+			t.Errorf("got %q", sentences)
+		}
+		IsWorkingRule(text)
+		if d := Describe("", text); d.Sentences != len(sentences) {
+			t.Errorf("got %+v", d)
+		}
+	})
+}
