@@ -70,7 +70,7 @@ const (
 // note records what a clause plainly says, and returns its main job.
 func (d *Description) note(c clause) job {
 	lex, t := lexicon(), c.tokens
-	if lex.whenNot.in(t) {
+	if c.warnsOff() {
 		d.Returns = d.Returns || c.opensWithResult()
 		if (c.afterReturns || c.opensWithResult()) && !lex.steering.in(t) { // "Returns names, not ids"
 			return tellsResult
@@ -92,6 +92,17 @@ func (d *Description) note(c clause) job {
 		return tellsAction
 	}
 	return noJob
+}
+
+// warnsOff reports whether a clause says when not to use the tool. A denial within a
+// statement or a recommendation does not: "Use it when another tool has failed".
+func (c clause) warnsOff() bool {
+	lex, t := lexicon(), c.tokens
+	if !lex.endorses.in(t) && (!c.opensText || !statesAction(t)) {
+		return lex.whenNot.in(t)
+	}
+	turn := slices.IndexFunc(t, func(token string) bool { return token == "," || token == "but" || token == "instead" })
+	return turn >= 0 && lex.whenNot.in(t[turn:])
 }
 
 func (c clause) opensWithResult() bool { return lexicon().returns.in(c.tokens[:min(len(c.tokens), 4)]) }

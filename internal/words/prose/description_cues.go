@@ -30,9 +30,12 @@ typical|example|common|sample asks|requests|questions|prompts|triggers|uses|use
 const whenNotCues = `
 ^ not|never !only|others|all|always|sure|yet|_quote|paged|cached|null|empty|returns|changes|modifies|writes|saves|sends|runs|alters|touches|fails|throws
 ^|,|: [please] do not !worry|forget|expect|hesitate|guess|invent
-^|,|: [please] skip|avoid|ignore|forget|except|unless|otherwise
+^|,|: [please] skip|avoid|ignore|forget|except|unless !,
+^|, otherwise [,] @use|skip|avoid|do|leave|see
 ^ exclusions|anti-pattern|anti-patterns|anti-trigger|anti-triggers|non-goals
-not|never [to|be|ever] @use|@used|bother
+not|never [to|be|ever] @use|bother
+it|this|tool|^ [is] not|never @used
+not|never ~2 be @used
 not|never|less|rarely|hardly|nor [really|very|the|a|an|your] @apt|tool|one|choice|way|place|substitute|replacement|fit|necessary
 is|are not|never for|what|how|here
 ^|,|: never|not for|when|if|to|on
@@ -57,7 +60,7 @@ is|are for|what ~3 _tool|kind
 another|different|other|separate|sibling tool|tools|kind|kinds
 better served|handled|done|answered|off|choice|fit|left|suited
 ^|it|this|tool|and can not !change|modify|fail|be|alter|write
-does|will|do not|never help|handle|cover|support|work|answer|know|explain|tell|suit|fit|do|deal|search|see|reach|look
+^|it|this|tool|and does|will|do not|never help|handle|cover|support|work|answer|know|explain|tell|suit|fit|do|deal|search|see|reach|look
 does|will not apply to|when|if
 do|will not need|want it|this
 has|knows nothing|no ~1 about|do|say|offer|idea|knowledge|business|place
@@ -68,8 +71,13 @@ than|of using|calling|picking this|it
 ^ for|to|if|when ~8 @use|see _tool !first|before
 not supported|covered|handled|eligible
 ^|, for that|those ,
-not [to] be @used
 ^ no [,] not
+`
+
+// endorsesCues match a clause that opens by recommending the tool.
+const endorsesCues = `
+^ [always|only] @use [for] [it|this] [tool|one] [only] when|whenever|if|for|to|after|before|once
+^ @apt for|when|if
 `
 
 const returnsCues = `

@@ -6,7 +6,7 @@ import (
 )
 
 type wordLists struct {
-	when, whenNot, returns, gives, does, aside             cues
+	when, whenNot, returns, gives, does, aside, endorses   cues
 	weakWhen, weakWhenNot, weakReturns, harmless, steering cues
 	rule, condition, order, weakOrder, statement           cues
 	clauseBreak                                            cues
@@ -17,7 +17,7 @@ type wordLists struct {
 var lexicon = sync.OnceValue(func() *wordLists {
 	return &wordLists{
 		when: parseCues(whenCues), whenNot: parseCues(whenNotCues), returns: parseCues(returnsCues),
-		gives: parseCues(givesCues), does: parseCues(doesCues), aside: parseCues(asideCues),
+		gives: parseCues(givesCues), does: parseCues(doesCues), aside: parseCues(asideCues), endorses: parseCues(endorsesCues),
 		weakWhen: parseCues(weakWhenCues), weakWhenNot: parseCues(weakWhenNotCues), weakReturns: parseCues(weakReturnsCues),
 		harmless: parseCues(harmlessCues), steering: parseCues(steeringCues),
 		rule: parseCues(ruleCues), condition: parseCues(conditionCues), order: parseCues(orderCues),
