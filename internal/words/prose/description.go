@@ -71,7 +71,7 @@ const (
 func (d *Description) note(c clause) job {
 	lex, t := lexicon(), c.tokens
 	if c.warnsOff() {
-		d.Returns = d.Returns || c.opensWithResult()
+		d.When, d.Returns = d.When || lex.endorses.in(t), d.Returns || c.opensWithResult()
 		if (c.afterReturns || c.opensWithResult()) && !lex.steering.in(t) { // "Returns names, not ids"
 			return tellsResult
 		}
