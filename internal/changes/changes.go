@@ -170,7 +170,7 @@ func (p pair) kindFlips() []Flip {
 	flips := []Flip{}
 	for _, is := range p.after.Kinds {
 		was := p.before.kinds[is.Kind]
-		if p.after.narrowed[is.Kind] && passed(is.Verdict) {
+		if is.Narrowed && passed(is.Verdict) {
 			continue // its other asks may fail still
 		}
 		if was != nil && was.Verdict != is.Verdict && (!passed(was.Verdict) || !passed(is.Verdict)) {

@@ -15,7 +15,7 @@ type edit func(*result.Result)
 // night has kinds a and b, and one ask of a that holds, until edits say otherwise.
 func night(edits []edit) *result.Result {
 	r := &result.Result{
-		Command: "confusion", Assistant: "1", Coverage: &result.Coverage{Owed: 2, Tested: 2},
+		Command: "confusion", Assistant: "1", Versions: map[string]string{"a": "1", "b": "1"}, Coverage: &result.Coverage{Owed: 2, Tested: 2},
 		Kinds: []result.Kind{
 			{Kind: "a", Version: "1", Conditions: "1", Verdict: scoring.Pass},
 			{Kind: "b", Version: "1", Conditions: "1", Verdict: scoring.Pass},
@@ -36,8 +36,8 @@ func reworded(r *result.Result)   { r.Asks[0].Digest = "2" }
 func passedOver(r *result.Result) { r.Asks = nil }
 func conditions(r *result.Result) { r.Kinds[0].Conditions = "2" }
 func skipped(r *result.Result)    { r.Kinds[0].Verdict = scoring.Skipped }
-func newTaker(r *result.Result)   { r.Kinds[1].Version = "2" }
-func noTaker(r *result.Result)    { r.Kinds = r.Kinds[:1] }
+func newTaker(r *result.Result)   { r.Versions["b"] = "2" }
+func noTaker(r *result.Result)    { delete(r.Versions, "b") }
 func newModel(r *result.Result)   { r.Assistant = "2" }
 func budget(r *result.Result)     { r.Coverage.Tested = 1 }
 func stopped(r *result.Result)    { r.Stopped = "the spend cap" }
@@ -46,7 +46,7 @@ func refused(r *result.Result) {
 }
 func dearer(r *result.Result)   { r.Comparisons[0].Verdict = scoring.Fail }
 func waived(r *result.Result)   { r.Asks[0].Verdict, r.Confusions[0].Waived = scoring.Pass, "fine" }
-func narrowed(r *result.Result) { r.Kinds[0].Tools = []result.Tool{{Name: "a_read", MustPick: 1}} }
+func narrowed(r *result.Result) { r.Kinds[0].Narrowed = true }
 func oneKind(r *result.Result)  { r.Command, r.Kinds = "run", r.Kinds[:1] }
 func taken(r *result.Result) {
 	fails(r)
@@ -82,7 +82,7 @@ func TestBetween(t *testing.T) {
 		{"another model", []edit{fails}, []edit{newModel}, "fixed edit [the assistant]"},
 		{"an edited taker", nil, []edit{taken, newTaker}, "new edit [Version of b] +confusion WORSE"},
 		{"a mended taker", []edit{taken}, []edit{newTaker}, "fixed edit [Version of b] -confusion"},
-		{"a taker of unknown Version", []edit{noTaker}, []edit{taken, noTaker}, "new unknown [] +confusion WORSE"},
+		{"a removed taker", []edit{taken}, []edit{noTaker}, "fixed edit [b removed] -confusion"},
 		{"a waived confusion", nil, []edit{taken, waived}, "+confusion"},
 		{"still failing", []edit{taken}, []edit{taken}, "still drift []"},
 		{"flaky is not fixed", []edit{fails}, []edit{flaky}, "flaky drift []"},
@@ -96,7 +96,7 @@ func TestBetween(t *testing.T) {
 		{"a narrowed run removes nothing", nil, []edit{passedOver, conditions, narrowed}, ""},
 		{"nor does it fix anything", []edit{fails}, []edit{passedOver, conditions, narrowed}, "unchecked edit [conditions of a]"},
 		{"a new taker", []edit{noTaker}, []edit{taken}, "new edit [b added] +confusion WORSE"},
-		{"a taker that was not selected", []edit{oneKind}, []edit{taken}, "new unknown [] +confusion WORSE"},
+		{"a taker that was not selected", []edit{oneKind}, []edit{taken}, "new drift [] +confusion WORSE"},
 		{"added", []edit{passedOver, conditions}, nil, "added edit [ask added]"},
 		{"added and failing", []edit{passedOver, conditions}, []edit{fails}, "new edit [ask added] WORSE"},
 		{"a lost comparison", nil, []edit{dearer}, "WORSE"},

@@ -41,11 +41,10 @@ type run struct {
 	kinds      map[string]*result.Kind
 	asks       map[key]*result.Ask
 	confusions map[key][]*result.Confusion
-	narrowed   map[string]bool
 }
 
 func index(r *result.Result) run {
-	x := run{r, map[string]*result.Kind{}, make(map[key]*result.Ask, len(r.Asks)), map[key][]*result.Confusion{}, Narrowed(r)}
+	x := run{r, map[string]*result.Kind{}, make(map[key]*result.Ask, len(r.Asks)), map[key][]*result.Confusion{}}
 	for i, k := range r.Kinds {
 		x.kinds[k.Kind] = &r.Kinds[i]
 	}
@@ -57,24 +56,6 @@ func index(r *result.Result) run {
 		x.confusions[k] = append(x.confusions[k], &r.Confusions[i])
 	}
 	return x
-}
-
-// listsEveryKind is false of the commands that may be given a list of kinds.
-func (r run) listsEveryKind() bool { return r.Command == "confusion" }
-
-// Narrowed returns the kinds of which a run replayed fewer must-pick asks than they have.
-func Narrowed(r *result.Result) map[string]bool {
-	replayed := map[[2]string]int{}
-	for _, a := range r.Asks {
-		for _, tool := range a.MustPick {
-			replayed[[2]string{a.Kind, tool}]++
-		}
-	}
-	narrowed := map[string]bool{}
-	for _, k := range r.Kinds {
-		narrowed[k.Kind] = slices.ContainsFunc(k.Tools, func(t result.Tool) bool { return replayed[[2]string{k.Kind, t.Name}] < t.MustPick })
-	}
-	return narrowed
 }
 
 func (r run) has(c result.Confusion) bool {
@@ -116,9 +97,10 @@ func (p pair) lacks(r run, k key) bool {
 	}
 	kind := r.kinds[k.kind]
 	if kind == nil {
-		return r.listsEveryKind()
+		_, exists := r.Versions[k.kind]
+		return !exists
 	}
-	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused || r.narrowed[k.kind] {
+	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused || kind.Narrowed {
 		return false
 	}
 	was, is := p.before.kinds[k.kind], p.after.kinds[k.kind]
@@ -129,18 +111,18 @@ func (p pair) why(k key, takers []string) Why {
 	edited, known := p.askEdits(k)
 	kinds := append([]string{k.kind}, takers...)
 	for i, kind := range kinds {
+		version, existed := p.before.Versions[kind]
+		now, exists := p.after.Versions[kind]
 		was, is := p.before.kinds[kind], p.after.kinds[kind]
 		switch {
 		case slices.Contains(kinds[:i], kind):
-		case was == nil && is != nil && p.before.listsEveryKind():
+		case exists && !existed:
 			edited = append(edited, kind+" added")
-		case was != nil && is == nil && p.after.listsEveryKind():
+		case existed && !exists:
 			edited = append(edited, kind+" removed")
-		case was == nil || is == nil:
-			known = false
-		case was.Version != is.Version:
+		case version != now:
 			edited = append(edited, "Version of "+kind)
-		case was.Conditions != is.Conditions && len(edited) == 0:
+		case was != nil && is != nil && was.Conditions != is.Conditions && len(edited) == 0:
 			// Conditions take in the asks and the assistant, so they are named only when nothing nearer is.
 			edited = append(edited, "conditions of "+kind)
 		}

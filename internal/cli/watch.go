@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/thinkyeval/thinkyeval/internal/changes"
-	"github.com/thinkyeval/thinkyeval/internal/report"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/watch"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -55,11 +53,7 @@ func (r *running) rerun(ctx context.Context, ws *workspace.Workspace, interrupt 
 	if err != nil {
 		return nil, err
 	}
-	if err := r.publish(res, r.outputs); err != nil || last == nil {
-		return res, err
-	}
-	r.say("")
-	return res, report.WriteChanges(r.stdout, changes.Between(last, res), r.color())
+	return res, r.publish(res, r.outputs) // the report shows before and after
 }
 
 // writes reports whether a file is one of this command's reports, or where its output is sent.

@@ -78,7 +78,7 @@ func (j *job) confuse(b *batch, th theft) {
 		Wanted: wanted(th.trial), Instead: describe(th.trial, th.takenBy), Reproduce: j.reproduce(th),
 	}
 	if c.Wanted != nil && c.Instead != nil {
-		c.SharedWords = words.Shared(c.Wanted.Text, c.Instead.Text)
+		c.SharedWords = slices.DeleteFunc(words.Shared(c.Wanted.Text, c.Instead.Text), formulaic)
 	}
 	switch w := j.waiver(th.trial, th.takenBy); {
 	case w != nil:
@@ -93,6 +93,9 @@ func (j *job) confuse(b *batch, th theft) {
 	}
 	j.confusions = append(j.confusions, c)
 }
+
+// formulaic words are in nearly every description that the review accepts, so sharing one explains nothing.
+func formulaic(word string) bool { return word == "use" || word == "return" || word == "returns" }
 
 func (j *job) waiver(t *trial, takenBy string) *workspace.Waiver {
 	for i, w := range j.ws.Release.Waive {

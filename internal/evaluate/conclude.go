@@ -19,7 +19,7 @@ func (j *job) conclude(run *runs.Run) (*result.Result, error) {
 	res := &result.Result{
 		Format: result.Format, Run: run.ID, Command: j.req.Command, Started: run.Started, Seconds: time.Since(run.Started).Seconds(),
 		Model: j.thinky.endpoint.name, Builtin: j.thinky.endpoint.builtin(), Assistant: j.assistant.Digest(),
-		Shard: j.req.Shard, Forced: j.req.Force, Waivers: j.ws.Release.Waive,
+		Versions: map[string]string{}, Shard: j.req.Shard, Forced: j.req.Force, Waivers: j.ws.Release.Waive,
 		Totals: j.sampler.totals.result(), Verdict: scoring.Pass,
 		Kinds: []result.Kind{}, Asks: j.askResults(), Comparisons: []baseline.Comparison{}, Confusions: j.confusionResults(),
 	}
@@ -34,6 +34,7 @@ func (j *job) conclude(run *runs.Run) (*result.Result, error) {
 	j.holdUnfinished(res.Stopped)
 	res.Coverage = j.coverage()
 	for _, k := range j.kinds {
+		res.Versions[k.Name] = k.Version
 		if err := j.reportKind(k, res); err != nil {
 			return nil, err
 		}

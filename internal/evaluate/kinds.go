@@ -27,7 +27,7 @@ func (j *job) reportKind(k *kind, res *result.Result) error {
 	}
 	r := result.Kind{
 		Kind: k.Name, Version: k.Version, Conditions: k.key.Conditions, Verdict: k.verdict, Why: k.why, Reasons: k.reasons,
-		Refusals: k.review.Refusals, Advice: k.review.Warnings,
+		Narrowed: k.narrowed, Refusals: k.review.Refusals, Advice: k.review.Warnings,
 	}
 	switch {
 	case k.entry == nil:

@@ -81,7 +81,8 @@ func gate() *result.Result {
 	r := &result.Result{
 		Format: result.Format, Run: "20270104-090000-000abcde", Command: "gate", Verdict: scoring.Fail, Model: "main", Assistant: "a1",
 		Started: time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC), Seconds: 41.2, Calls: 700, CostUSD: new(0.42),
-		Totals: result.Totals{Samples: 340, Unscored: 3, Faults: map[string]int{"timeout": 3}, WaitedMs: 2500, Measures: measures(430, 0.0012)},
+		Totals:   result.Totals{Samples: 340, Unscored: 3, Faults: map[string]int{"timeout": 3}, WaitedMs: 2500, Measures: measures(430, 0.0012)},
+		Versions: map[string]string{"alarm": "a1b2c3d4e5f6", "warmquery": "123456789abc"},
 		Kinds: []result.Kind{
 			{Kind: "alarm", Version: "a1b2c3d4e5f6", Verdict: scoring.Skipped, Why: "already passed"},
 			{Kind: "database", Version: "0f9e8d7c6b5a", Verdict: scoring.Undecided, Why: "new", Reasons: []string{"1 ask is undecided"}},
@@ -182,6 +183,6 @@ func gateInput() report.Input {
 	before := gate()
 	before.Run, before.Confusions = "20270103-090000-000fghij", nil
 	before.Asks[0] = passing("alarm", "why-hot", "Why is pump 4 hot?", "alarm_read_state")
-	before.Kinds[4].Version = "older"
+	before.Versions["warmquery"] = "older"
 	return report.Input{Result: gate(), Previous: before, Samples: replies("The query lists pumps above 80 degrees.")}
 }

@@ -46,7 +46,7 @@ func authorsRun() *result.Result {
 	r.Command, r.Asks, r.Kinds = "run", r.Asks[3:], r.Kinds[4:]
 	r.Comparisons, r.Sides, r.Cases, r.Confusions, r.Coverage, r.Waivers = nil, nil, nil, nil, nil, nil
 	r.Kinds[0] = result.Kind{
-		Kind: "warmquery", Version: "123456789abc", Verdict: scoring.Fail,
+		Kind: "warmquery", Version: "123456789abc", Verdict: scoring.Fail, Narrowed: true,
 		ToGate: []string{"1 ask does not hold"}, ReviewList: []string{"warmquery_draft_query: propose"},
 		Tools: []result.Tool{{Name: "warmquery_read_query", MustPick: 3}, {Name: "warmquery_run_query", NearMisses: 1}},
 	}

@@ -29,6 +29,8 @@ type Result struct {
 	// Assistant is a digest of the model, posture and core: with a kind's
 	// Version and Conditions, it tells an edit from model drift.
 	Assistant string `json:"assistant"`
+	// Versions has the Version of every kind in the workspace, selected or not.
+	Versions map[string]string `json:"versions"`
 
 	Shard       string `json:"shard,omitempty"`   // I/N: the verdicts cover that part alone, and no pass is recorded
 	Forced      bool   `json:"forced,omitempty"`  // gate --force
@@ -100,8 +102,9 @@ type Kind struct {
 	Version    string          `json:"version"`
 	Conditions string          `json:"conditions,omitempty"`
 	Verdict    scoring.Verdict `json:"verdict"`
-	Why        string          `json:"why,omitempty"`     // why it ran or was skipped, such as "changed: posture"
-	Reasons    []string        `json:"reasons,omitempty"` // why it failed or is undecided
+	Why        string          `json:"why,omitempty"`      // why it ran or was skipped, such as "changed: posture"
+	Reasons    []string        `json:"reasons,omitempty"`  // why it failed or is undecided
+	Narrowed   bool            `json:"narrowed,omitempty"` // only some of its asks were selected
 	Baselines  []string        `json:"baselines,omitempty"`
 	Ledger     string          `json:"ledger,omitempty"` // "recorded" or "withdrawn", if this run changed its pass
 

@@ -55,9 +55,6 @@ func (v View) takers() []string {
 	return tools
 }
 
-// formulaic words are in nearly every description that the review accepts, so sharing one explains nothing.
-func formulaic(word string) bool { return word == "use" || word == "return" || word == "returns" }
-
 func wantedBy(c result.Confusion) string {
 	if c.Wanted == nil {
 		return c.Kind
@@ -75,7 +72,7 @@ func ConfusionCard(group []result.Confusion) Card {
 			{"ask", fmt.Sprintf("%s (%s, %s)", terminal.Clip(c.Text, 300), AskName(c.Kind, c.ID), Passed(c.Tally))},
 			{"scene", c.Scene},
 		},
-		Wanted: c.Wanted, Instead: c.Instead, Shared: slices.DeleteFunc(slices.Clone(c.SharedWords), formulaic), Command: c.Reproduce, Trial: c.Trial,
+		Wanted: c.Wanted, Instead: c.Instead, Shared: c.SharedWords, Command: c.Reproduce, Trial: c.Trial,
 	}
 	var others []string
 	for _, o := range group[1:] {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/thinkyeval/thinkyeval/internal/changes"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -141,9 +140,8 @@ func (v View) ToGate() Section {
 	}
 	var items []Item
 	var ready, lines []string
-	narrowed := changes.Narrowed(v.Result)
 	for _, k := range v.Kinds {
-		if narrowed[k.Kind] {
+		if k.Narrowed {
 			k.ToGate = append(slices.Clip(k.ToGate), "try all its asks: thinkyeval run "+k.Kind)
 		}
 		if len(k.ToGate)+len(k.ReviewList)+len(k.Refusals) == 0 && k.Verdict == scoring.Pass {
