@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -23,13 +24,14 @@ type Intent struct {
 
 func newIntents(platform []workspace.Intent, c *Catalog) []Intent {
 	var all []Intent
+	taken := map[string]bool{}
 	add := func(k *Kind, declared []workspace.Intent) {
 		for _, intent := range declared {
 			description := intent.Description
 			if len(intent.Examples) > 0 {
 				description += "\nExamples:\n- " + strings.Join(intent.Examples, "\n- ")
 			}
-			spec := model.NewTool(toolName(intent.Name), description, workspace.JSON(workspace.EmptySchema))
+			spec := model.NewTool(toolName(intent.Name, taken), description, workspace.JSON(workspace.EmptySchema))
 			all = append(all, Intent{intent.Name, spec, k, workspace.Digest(intent)})
 		}
 	}
@@ -40,14 +42,19 @@ func newIntents(platform []workspace.Intent, c *Catalog) []Intent {
 	return all
 }
 
-// toolName spells an intent's name with the characters that providers take.
-func toolName(name string) string {
-	return strings.Map(func(r rune) rune {
+// toolName spells an intent's name as providers want a tool's: short, in plain characters, and like no other.
+func toolName(intent string, taken map[string]bool) string {
+	name := strings.Map(func(r rune) rune {
 		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-') {
 			return r
 		}
 		return '_'
-	}, name)
+	}, fmt.Sprintf("%.56s", intent))
+	for stem, n := name, 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s_%d", stem, n)
+	}
+	taken[name] = true
+	return name
 }
 
 // IntentRequest returns the request that chooses an ask's intent, or nil if there are no intents.
@@ -65,7 +72,7 @@ func (t *Turn) IntentRequest(ask *workspace.Ask) *model.Request {
 // Intent returns the intent that a call in the intent step chose, or nil.
 func (t *Turn) Intent(called string) *Intent {
 	for i, intent := range t.Intents {
-		if intent.Spec.Name == called || intent.Name == called {
+		if intent.Name == called || intent.Spec.Name == called {
 			return &t.Intents[i]
 		}
 	}

@@ -130,3 +130,17 @@ func TestABaselineIsToldTheSceneAndTheHistoryInItsOwnNames(t *testing.T) {
 		t.Errorf("messages: %+v", m)
 	}
 }
+
+func TestIntentsOfAnyNameAreOfferedAsDistinctTools(t *testing.T) {
+	names := []string{"éditer page", "èditer page", strings.Repeat("long", 30)}
+	var assistant workspace.Assistant
+	for _, name := range names {
+		assistant.Intents = append(assistant.Intents, workspace.Intent{Name: name})
+	}
+	built := turn.Thinky(assistant, side(t).Catalog).Build(turn.Scene{}, "")
+	for i, tool := range built.IntentRequest(&workspace.Ask{}).Tools {
+		if got := built.Intent(tool.Name).Name; got != names[i] || len(tool.Name) > 64 || strings.ContainsAny(tool.Name, " éè") {
+			t.Errorf("%q is offered as %q, which leads to %q", names[i], tool.Name, got)
+		}
+	}
+}
