@@ -16,6 +16,7 @@ type chunk struct {
 	Error   jsontext.Value `json:"error"`
 	Object  isError        `json:"object"` // vLLM sends an error as the chunk itself
 	Type    isError        `json:"type"`
+	Server  text           `json:"system_fingerprint"`
 	Groq    struct {
 		Usage *usage         `json:"usage"`
 		Error jsontext.Value `json:"error"`
@@ -95,6 +96,7 @@ func (r *chatReader) read(event []byte) error {
 	if err := cmp.Or(errorIn(c.Error), errorIn(c.Groq.Error)); err != nil {
 		return err
 	}
+	r.ollama = r.ollama || c.Server == "fp_ollama"
 	r.setUsage(cmp.Or(c.Usage, c.Groq.Usage))
 	if r.usage != nil && r.usage.CachedInput == nil {
 		r.usage.CachedInput = c.Timings.Cached.atMost(r.usage.Input)

@@ -85,7 +85,7 @@ func (d *draft) setUsage(u *usage) {
 		return
 	}
 	input, output := cmp.Or(u.Prompt, u.Input), cmp.Or(u.Completion, u.Output)
-	if input.value == 0 || !output.known && !u.Total.known {
+	if input.value < 1 || !output.known && !u.Total.known {
 		return
 	}
 	in, out := cmp.Or(u.PromptDetails, u.InputDetails), cmp.Or(u.CompletionDetails, u.OutputDetails)

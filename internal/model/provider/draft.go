@@ -25,6 +25,7 @@ type draft struct {
 	closed    bool // nothing follows
 	cut       bool
 	malformed string
+	ollama    bool
 }
 
 // A piece says that the text up to end had arrived at a time.
@@ -64,6 +65,21 @@ func (d *draft) checkSize() error {
 		return model.TooManyCalls
 	}
 	return nil
+}
+
+// promptWasCut reports whether Ollama answered only part of a request of this
+// size, which it does without a word. The sign is a token count too low for the
+// request that is also the size of a context, or half of one.
+func (d *draft) promptWasCut(requestBytes int) bool {
+	const mostBytesPerToken, smallestContext, slack = 6, 2048, 16
+	if !d.ollama || d.usage == nil || requestBytes/d.usage.Input < mostBytesPerToken {
+		return false
+	}
+	context := smallestContext
+	for context+slack < d.usage.Input {
+		context *= 2
+	}
+	return d.usage.Input >= context-slack
 }
 
 // reply adds the visible text and the times to m.

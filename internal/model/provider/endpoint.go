@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -34,6 +35,10 @@ type endpoint struct {
 	keyEnv    string
 	secrets   secret.Set
 	transport http.RoundTripper // used bare, so no redirect is followed
+
+	// hangsUp is set once the server is known to be llama.cpp, which offers to keep
+	// a connection and then closes it after the stream, just as it is used again.
+	hangsUp atomic.Bool
 }
 
 func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {

@@ -39,6 +39,10 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if host := req.Header["Host"]; host != nil {
 		req.Host = host[0]
 	}
+	if x.endpoint.hangsUp.Load() {
+		req.Close = true
+		req.Header.Del("Connection")
+	}
 	req.ContentLength = int64(len(x.body))
 	req.Body = x.newBody()
 	req.GetBody = func() (io.ReadCloser, error) { return x.newBody(), nil }
@@ -48,6 +52,9 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	x.response, x.arrived = resp.Body, time.Now()
+	if resp.Header.Get("Server") == "llama.cpp" && resp.ProtoMajor == 1 {
+		x.endpoint.hangsUp.Store(true)
+	}
 	if resp.StatusCode/100 != 2 {
 		body, _ := io.ReadAll(io.LimitReader(x, maxErrorBytes)) // the status says enough if the body breaks off
 		return nil, newRefusal(resp.StatusCode, resp.Header, body)
@@ -76,6 +83,9 @@ func (x *exchange) elapsed() time.Duration { return x.arrived.Sub(x.connected) }
 
 // drain reads to the end of the response, without which its connection is not used again.
 func (x *exchange) drain() {
+	if x.endpoint.hangsUp.Load() {
+		return
+	}
 	x.watchdog.Allow(drainTime)
 	_, _ = io.Copy(io.Discard, x) // the reply is already whole
 }

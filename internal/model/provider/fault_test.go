@@ -69,6 +69,20 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAPromptThatOllamaCutIsNotScored(t *testing.T) {
+	for _, c := range []struct {
+		server string
+		tokens int
+		cut    bool
+	}{{"fp_ollama", 2050, true}, {"fp_ollama", 4096, true}, {"fp_ollama", 3000, false}, {"fp_ollama", 8192, false}, {"fp_1", 2048, false}} {
+		usage := fmt.Sprintf(`{"system_fingerprint":%q,"usage":{"prompt_tokens":%d,"completion_tokens":1}}`, c.server, c.tokens)
+		m, _ := recorded(t, workspace.Model{}, sse(say("a"), stop, usage))
+		if got := outcome(m.Complete(t.Context(), ask(strings.Repeat("word ", 6000)))); strings.Contains(got, "OLLAMA_CONTEXT_LENGTH") != c.cut {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
+}
+
 func TestStatedWaits(t *testing.T) {
 	for want, header := range map[time.Duration]http.Header{
 		0:                       {"Retry-After": {"Mon, 02 Jan 2006 15:04:05 GMT"}},

@@ -92,6 +92,9 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 	if err != nil {
 		return nil, c.endpoint.explain(ctx, err)
 	}
+	if d.promptWasCut(len(body)) {
+		return nil, errors.New("the prompt was cut to fit Ollama's context; raise OLLAMA_CONTEXT_LENGTH")
+	}
 	reply := d.reply(reader.message())
 	req.Settle(reply.Message.Calls)
 	c.endpoint.secrets.HideIn(reply)

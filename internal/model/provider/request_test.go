@@ -204,6 +204,18 @@ func TestConnectionsStayWarm(t *testing.T) {
 	}
 }
 
+func TestLlamaCppConnectionsAreNotUsedAgain(t *testing.T) {
+	server := mockmodel.Start(t, func(req *mockmodel.Request) mockmodel.Reply {
+		return mockmodel.Reply{Text: req.Header.Get("Connection"), Header: http.Header{"Server": {"llama.cpp"}}}
+	})
+	m := connect(t, workspace.Model{BaseURL: server.URL})
+	for _, want := range []string{"keep-alive", "close"} {
+		if got := complete(t, m, ask("Hi")).Message.Text; got != want {
+			t.Errorf("Connection: %s, want %s", got, want)
+		}
+	}
+}
+
 func TestHTTP2AndCertificates(t *testing.T) {
 	answer := mockmodel.Handler(always(mockmodel.Reply{Text: "Yes"}))
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
