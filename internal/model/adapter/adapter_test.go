@@ -137,7 +137,7 @@ func TestAWholeReply(t *testing.T) {
 		`{"type":"text","text":"Seen: "}`, "env $TEST_TOKEN$TEST_OTHER",
 		`{"type":"usage","input":9,"cached_input":4,"output":2,"cost_usd":0.5}`, `{"type":"done","cut":true}`))
 	want := &model.Reply{
-		Message: model.Message{Role: model.Assistant, Text: "Seen: [secret]", Calls: []model.Call{
+		Message: model.Message{Role: model.Assistant, Text: "Seen: [redacted]", Calls: []model.Call{
 			{ID: "c0001n000", Name: "Get", Args: `{"q":1}`, Result: new(`{"rows":2}`)},
 			{ID: "b", Name: "Put", Args: `{"q":2}`, Result: new("")},
 			{ID: "c0001n002", Name: "List", Args: "{}"},
@@ -199,7 +199,7 @@ func TestFailures(t *testing.T) {
 		{ready, `{"type":"text","text":1}`, 2, `the adapter wrote an event whose "text" cannot be a number`},
 		{ready, `{"type":"usage","input_tokens":1}`, 2, "the adapter wrote usage without input and output"},
 		{ready, `{"type":"usage","input":1,"output":1,"cached_input":2}`, 2, "the adapter wrote usage that is negative, or whose input leaves out cached tokens"},
-		{ready, `{"type":"error","message":"no named-token"}`, 1, "the adapter reported: no [secret]"},
+		{ready, `{"type":"error","message":"no named-token"}`, 1, "the adapter reported: no [redacted]"},
 		{ready, `{"type":"error","message":"busy","retry":true}`, 2, "the adapter reported: busy"},
 		{ready, `{"type":"error","message":"revoked","fatal":true}`, 1, `model "old": the adapter reported: revoked`},
 		{ready, "flood", 1, string(model.ReplyTooLarge)},

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -148,6 +149,10 @@ func (r *chatReader) finish(reason string) error {
 	}
 	r.finished = true
 	return nil
+}
+
+func (r *chatReader) looksWhole() bool {
+	return !slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.depth > 0 })
 }
 
 func (r *chatReader) message() model.Message {

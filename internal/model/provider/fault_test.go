@@ -28,7 +28,7 @@ func TestRefusals(t *testing.T) {
 		want     string
 	}{
 		{401, `{"error":{"message":"Incorrect API key provided: sk-proj-********Rs8t."}}`, 1,
-			fatal + "HTTP 401: Incorrect API key provided: [secret]; check the key in TEST_KEY"},
+			fatal + "HTTP 401: Incorrect API key provided: [redacted]; check the key in TEST_KEY"},
 		{400, `[{"error":{"code":400,"message":"API key not valid."}}]`, 1, fatal + "HTTP 400: API key not valid; check the key in TEST_KEY"},
 		{403, "Forbidden", 1, fatal + "HTTP 403: Forbidden; check the key in TEST_KEY"},
 		{402, `{"error":"Pay up"}`, 1, fatal + "HTTP 402: Pay up" + credit},
@@ -50,12 +50,12 @@ func TestRefusals(t *testing.T) {
 
 		{408, "", 2, "error: HTTP 408"},
 		{500, `{"error":{"message":"Quote req_12ab. See https://x.example/?key=` + testKey + `&a=1"}}`, 2,
-			"error: HTTP 500: Quote …. See https://x.example/?key=[secret]&a=1"},
+			"error: HTTP 500: Quote …. See https://x.example/?key=[redacted]&a=1"},
 		{429, `{"error":{"message":"Limit 30, Used 29, Requested 5. Try again in 1.5ms."}}`, 2,
 			"error: HTTP 429: Limit 30, Used …, Requested …. Try again in …"},
 		{429, `[{"error":{"message":"You exceeded your current quota","details":[{"retryDelay":"3600s"}]}}]`, 1,
 			"error: HTTP 429: You exceeded your current quota (it asks for a wait of over 1m0s)"},
-		{500, strings.Repeat("x", 290) + testKey + strings.Repeat("y", 99), 2, "error: HTTP 500: " + strings.Repeat("x", 290) + "[secret]yy…"},
+		{500, strings.Repeat("x", 290) + testKey + strings.Repeat("y", 99), 2, "error: HTTP 500: " + strings.Repeat("x", 290) + "[redacted]…"},
 	} {
 		server := mockmodel.Start(t, always(mockmodel.Reply{Status: c.status, Body: c.body}))
 		m := connect(t, workspace.Model{BaseURL: server.URL, APIKeyEnv: "TEST_KEY", Limits: workspace.Limits{Attempts: 2}})
@@ -121,7 +121,7 @@ func TestKeysInRepliesAreHidden(t *testing.T) {
 	reply := complete(t, connect(t, workspace.Model{
 		BaseURL: server.URL + "?code=in-the-query", APIKeyEnv: "TEST_KEY", HeadersEnv: map[string]string{"X-Proxy": "TEST_AUTH"},
 	}), ask("Hi"))
-	if got := outcome(reply, nil) + string(reply.Message.Echo); got != `[secret] [secret][call_0_0 read {"q":"[secret]"}]{"reasoning_content":"[secret]"}` {
+	if got := outcome(reply, nil) + string(reply.Message.Echo); got != `[redacted] [redacted][call_0_0 read {"q":"[redacted]"}]{"reasoning_content":"[redacted]"}` {
 		t.Error(got)
 	}
 }

@@ -37,6 +37,9 @@ type stream interface {
 type reader interface {
 	// read takes the payload of one event. Its error may be a *refusal.
 	read(event []byte) error
+	// looksWhole reports whether "[DONE]" may stand in for a missing finish. A
+	// gateway can send it after losing the server behind it.
+	looksWhole() bool
 	// message returns the calls, and what must be echoed with them.
 	message() model.Message
 }
@@ -129,8 +132,12 @@ func (c *client) receive(ctx context.Context, x *exchange, d *draft, reader read
 		}
 	}
 	x.drain()
-	if !d.finished && d.text.Len() == 0 && d.calls == 0 {
+	switch {
+	case d.finished:
+	case d.text.Len() == 0 && d.calls == 0:
 		return errEmpty
+	case !reader.looksWhole():
+		return errCut
 	}
 	return nil
 }

@@ -131,6 +131,9 @@ func (r *responsesReader) end(e responseEvent, status string) error {
 	return nil
 }
 
+// looksWhole is false because a response always has a closing event.
+func (*responsesReader) looksWhole() bool { return false }
+
 func (r *responsesReader) ordered() (items []*item) {
 	for _, index := range slices.Sorted(maps.Keys(r.items)) {
 		items = append(items, r.items[index])

@@ -126,6 +126,7 @@ var chatFixtures = []fixture{
 
 	{"closed after text", sse(say("a")), cutShort},
 	{"closed in a line", sse(say("a")) + "data: [DO", cutShort},
+	{"closed in a call by a gateway", sse(deltaOf(`"tool_calls":[{"function":{"name":"read","arguments":"{\"q"}}]`), done), cutShort},
 	{"only comments", ": ping\n\n", "error: the stream held no reply"},
 	{"only reasoning", sse(deltaOf(`"reasoning":"hm"`), done), "error: the stream held no reply"},
 	{"garbled event", sse(say("a"), `{"choices":[{"del`, stop), "error: the stream held an event that could not be read"},
@@ -160,6 +161,7 @@ var responsesFixtures = []fixture{
 	{"failed without a word", sse(textDelta, `{"type":"response.failed","response":{}}`), "error: " + errFailed.Reason},
 	{"error event", "event: error\n" + sse(`{"type":"error","code":"server_error","message":"lost"}`), "error: error in the stream: lost"},
 	{"closed early", sse(textDelta), cutShort},
+	{"closed early by a gateway", sse(textDelta, done), cutShort},
 }
 
 func TestStreams(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 const (
 	minLen     = 6  // a shorter value is a placeholder, and hiding it would garble replies
 	minPartLen = 12 // this much of either end gives a value away
-	hidden     = "[secret]"
+	hidden     = "[redacted]"
 )
 
 // A Set holds the values to hide. The zero Set is empty.

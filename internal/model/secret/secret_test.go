@@ -8,12 +8,12 @@ func TestHide(t *testing.T) {
 		s.Add(value)
 	}
 	for text, want := range map[string]string{
-		"key sk-proj-Ab3dEf6hIj9kLm2nOp5q.":       "key [secret].",
-		"key sk-proj-****************Op5q.":       "key [secret].",
-		"key sk-...5q, ****Op5q or sk-proj-Ab…":   "key [secret], [secret] or [secret]",
-		"sk-proj-Ab3dEf6h was cut, j9kLm2nOp5q":   "[secret] was cut, j9kLm2nOp5q",
-		"it ends in Ef6hIj9kLm2nOp5q":             "it ends in [secret]",
-		`?t=to%2Fken%2B1%3D "to/ken+1="`:          `?t=[secret] "[secret]"`,
+		"key sk-proj-Ab3dEf6hIj9kLm2nOp5q.":       "key [redacted].",
+		"key sk-proj-****************Op5q.":       "key [redacted].",
+		"key sk-...5q, ****Op5q or sk-proj-Ab…":   "key [redacted], [redacted] or [redacted]",
+		"sk-proj-Ab3dEf6h was cut, j9kLm2nOp5q":   "[redacted] was cut, j9kLm2nOp5q",
+		"it ends in Ef6hIj9kLm2nOp5q":             "it ends in [redacted]",
+		`?t=to%2Fken%2B1%3D "to/ken+1="`:          `?t=[redacted] "[redacted]"`,
 		"none of the test... is ***a key***, sk-": "none of the test... is ***a key***, sk-",
 	} {
 		if got := s.Hide(text); got != want {
