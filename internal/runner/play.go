@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -42,7 +41,7 @@ func (p *play) run(ctx context.Context) error {
 		if len(calls) == 0 || step.Final || step.Cut || step.Malformed != "" || ask.FirstCall {
 			return nil
 		}
-		req.Messages = append(req.Messages, sendable(reply.Message))
+		req.Messages = append(req.Messages, reply.Message)
 		for i, call := range calls {
 			if err := p.answerCall(ctx, call, step, &step.Calls[i]); err != nil {
 				return err
@@ -52,18 +51,6 @@ func (p *play) run(ctx context.Context) error {
 		req.Tools = p.binding.Specs()
 	}
 	return nil
-}
-
-// sendable empties arguments that are not JSON. Some servers refuse to be sent
-// them back, which would turn the model's failure into an unscored sample.
-func sendable(m model.Message) model.Message {
-	m.Calls = slices.Clone(m.Calls)
-	for i, call := range m.Calls {
-		if !json.Valid([]byte(call.Args)) {
-			m.Calls[i].Args = "{}"
-		}
-	}
-	return m
 }
 
 func (p *play) chooseIntent(ctx context.Context) error {

@@ -21,9 +21,9 @@ func check(t *testing.T, errs ...error) {
 	}
 }
 
-func create(t *testing.T, s *Store, command string, samples ...*scoring.Sample) *Run {
+func create(t *testing.T, s *Store, samples ...*scoring.Sample) *Run {
 	t.Helper()
-	run, err := s.Create(Info{Command: command})
+	run, err := s.Create(Info{Command: "gate"})
 	check(t, err)
 	t.Cleanup(func() { _ = run.Close() })
 	check(t, run.Add(samples))
@@ -36,9 +36,9 @@ func TestAResultComesBackWhole(t *testing.T) {
 	for i := range 2*asksPerRow + 1 {
 		want.Asks = append(want.Asks, result.Ask{ID: fmt.Sprint(i), Text: "a\x00b"})
 	}
-	first := create(t, s, "gate")
+	first := create(t, s)
 	check(t, first.Finish(want))
-	unfinished := create(t, s, "gate")
+	unfinished := create(t, s)
 
 	latest, err := s.Open("")
 	check(t, err)
@@ -59,8 +59,8 @@ func TestAResultComesBackWhole(t *testing.T) {
 func TestAdoptLeavesTheLedgersSamplesToTheLedger(t *testing.T) {
 	s := At(filepath.Join(t.TempDir(), "odd?dir#"))
 	own := &scoring.Sample{Outcome: scoring.Outcome{ID: "r/2", Trial: "t"}, Steps: []scoring.Step{{Text: "hello"}}}
-	earlier := create(t, s, "gate", &scoring.Sample{Outcome: scoring.Outcome{ID: "r/1", Trial: "t", Earlier: true}}, own)
-	run := create(t, s, "gate")
+	earlier := create(t, s, &scoring.Sample{Outcome: scoring.Outcome{ID: "r/1", Trial: "t", Earlier: true}}, own)
+	run := create(t, s)
 	check(t, run.Adopt(earlier))
 	got, err := run.Samples("t")
 	check(t, err)

@@ -65,8 +65,10 @@ func (w *Watcher) Wait(stop <-chan struct{}, ours func(path string) bool) bool {
 			if e.Op != fsnotify.Chmod && !w.ignores(e.Name) && !ours(e.Name) {
 				rested = time.After(quiet)
 			}
-		case <-w.events.Errors: // events were lost, so anything may have changed
-			rested = time.After(quiet)
+		case err := <-w.events.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) { // anything may have changed
+				rested = time.After(quiet)
+			}
 		case <-rested:
 			_ = w.addFolders() // one that has gone again needs no watching
 			return true
