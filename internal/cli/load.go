@@ -2,15 +2,55 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+	"github.com/thinkyeval/thinkyeval/internal/live"
+	"github.com/thinkyeval/thinkyeval/internal/mcpclient"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// load reads the workspace that -C names.
+// load reads the workspace that -C names, and holds it against its live server if it has one.
 func (a *app) load(ctx context.Context) (*workspace.Workspace, error) {
-	return workspace.Load(ctx, a.dir)
+	a.closeHost()
+	ws, err := workspace.Load(ctx, a.dir)
+	if err != nil || ws.Platform.Server == nil {
+		return ws, err
+	}
+	host, err := live.Attach(ctx, ws)
+	if err != nil {
+		return nil, undecidedIfFault(err)
+	}
+	if host != nil {
+		a.host, a.closers = host, append(a.closers, host)
+	}
+	return ws, nil
+}
+
+// closeHost ends the connection of an earlier load, as --watch makes one for every edit.
+func (a *app) closeHost() {
+	if host, ok := a.host.(*live.Host); ok {
+		_ = host.Close() // its run is over
+		a.host, a.closers = nil, slices.DeleteFunc(a.closers, func(c io.Closer) bool { return c == host })
+	}
+}
+
+// A serverFault leaves a command undecided, as a provider's outage does.
+type serverFault struct{ error }
+
+// As makes it count as an evaluate.Aborted, which has that exit code.
+func (serverFault) As(target any) bool {
+	_, ok := target.(*evaluate.Aborted)
+	return ok
+}
+
+func undecidedIfFault(err error) error {
+	if _, ok := errors.AsType[*mcpclient.Fault](err); ok {
+		return serverFault{err}
+	}
+	return err
 }
 
 // selectKinds returns the kinds that args name, in order, or every kind if there are no args.

@@ -1,7 +1,135 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/thinkyeval/thinkyeval/internal/mcpserver"
+	"github.com/thinkyeval/thinkyeval/internal/report/view"
+	"github.com/thinkyeval/thinkyeval/internal/tokens"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// mcpServing holds the flags of the mcp command.
+type mcpServing struct {
+	*app
+	core, http       bool
+	listen           string
+	limits, readOnly []string
+}
 
 func (a *app) mcpCommand() *cobra.Command {
-	return &cobra.Command{Use: "mcp", Hidden: true}
+	m := &mcpServing{app: a}
+	cmd := &cobra.Command{
+		Use:   "mcp [KIND...]",
+		Short: "Serve the accepted contributions to any MCP client",
+		Long: `Serve the tools of the kinds that the review accepts, and the posture as a prompt. Calls are
+validated, and answered from each kind's results. It speaks over stdio unless given --http.
+
+Over HTTP a caller needs a bearer token: that in $THINKYEVAL_TOKEN, which is named "default",
+or that in any $THINKYEVAL_TOKEN_NAME, which is named "name".`,
+		Example: `  thinkyeval -C /path/to/workspace mcp
+  THINKYEVAL_TOKEN=... thinkyeval mcp --http
+  THINKYEVAL_TOKEN_GUEST=... thinkyeval mcp --http --limit guest=warmquery --read-only guest`,
+		ValidArgsFunction: a.completeKinds,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			m.http = m.http || cmd.Flags().Changed("listen")
+			return m.serve(cmd.Context(), args)
+		},
+	}
+	f := cmd.Flags()
+	f.BoolVar(&m.core, "core", false, "also serve the core tools and search_tools, as the platform's server does")
+	f.BoolVar(&m.http, "http", false, "serve streamable HTTP in place of stdio")
+	f.StringVar(&m.listen, "listen", "127.0.0.1:8765", "the `ADDRESS` for HTTP; implies --http")
+	f.StringArrayVar(&m.limits, "limit", nil, "limit a token to some kinds, as `NAME=KIND,KIND`")
+	f.StringSliceVar(&m.readOnly, "read-only", nil, "limit the token of this `NAME` to read tools")
+	return cmd
+}
+
+func (m *mcpServing) serve(ctx context.Context, args []string) error {
+	if !m.http && len(m.limits)+len(m.readOnly) > 0 {
+		return errors.New("--limit and --read-only limit tokens, so they need --http")
+	}
+	ws, err := workspace.Load(ctx, m.dir) // not a.load: the workspace's server may be this very command
+	if err != nil {
+		return err
+	}
+	kinds, err := selectKinds(ws, args)
+	if err != nil {
+		return err
+	}
+	server := mcpserver.New(ws, mcpserver.Options{Kinds: kinds, Core: m.core, Version: buildVersion()})
+	for _, why := range server.LeftOut {
+		m.note("%s", why)
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if m.http {
+		return m.serveHTTP(ctx, ws, server)
+	}
+	m.note("Serving %s over stdio.", view.Count(len(server.Kinds), "kind"))
+	return server.ServeStdio(ctx, os.Stdin, m.stdout)
+}
+
+func (m *mcpServing) serveHTTP(ctx context.Context, ws *workspace.Workspace, server *mcpserver.Server) error {
+	accepted, err := tokens.FromEnv(os.Environ())
+	if err != nil {
+		return err
+	}
+	if accepted.Empty() {
+		return fmt.Errorf("HTTP needs a token: set %s to a long random text", tokens.Variable)
+	}
+	rights, err := m.rights(ws, accepted)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(m.listen, ":") || m.listen == "" { // every interface only for whoever spells it out
+		m.listen = "127.0.0.1:" + strings.TrimPrefix(m.listen, ":")
+	}
+	listener, err := net.Listen("tcp", m.listen)
+	if err != nil {
+		return err
+	}
+	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		m.note("warning: other machines can reach this address, and tokens travel unencrypted unless a proxy adds TLS")
+	}
+	m.note("Serving %s at http://%s%s", view.Count(len(server.Kinds), "kind"), listener.Addr(), mcpserver.Path)
+	return mcpserver.ServeHTTP(ctx, listener, server.Handler(accepted, rights))
+}
+
+// rights refuses a limit on a token that does not exist, since the one that was meant would have none.
+func (m *mcpServing) rights(ws *workspace.Workspace, accepted *tokens.Set) (map[string]mcpserver.Rights, error) {
+	rights := map[string]mcpserver.Rights{}
+	for _, name := range m.readOnly {
+		rights[strings.ToLower(name)] = mcpserver.Rights{ReadOnly: true}
+	}
+	for _, limit := range m.limits {
+		name, list, _ := strings.Cut(limit, "=")
+		if list == "" {
+			return nil, errors.New("--limit takes a token's name and its kinds, as in guest=warmquery,database")
+		}
+		kinds, err := selectKinds(ws, strings.Split(list, ","))
+		if err != nil {
+			return nil, err
+		}
+		r := rights[strings.ToLower(name)]
+		r.Kinds = slices.Concat(r.Kinds, kinds)
+		rights[strings.ToLower(name)] = r
+	}
+	for name := range rights {
+		if _, ok := accepted.Named(name); !ok {
+			// The name is not repeated: it may be the token itself.
+			return nil, fmt.Errorf("--limit or --read-only names a token that is not set; the one in %s_GUEST is named guest, and that in %[1]s default", tokens.Variable)
+		}
+	}
+	return rights, nil
 }

@@ -1,0 +1,142 @@
+// Package mcpclient reads tools and prompts from an MCP server and calls its
+// tools, over stdio or streamable HTTP. It also reads saved listings.
+package mcpclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/thinkyeval/thinkyeval/internal/child"
+	"github.com/thinkyeval/thinkyeval/internal/model/secret"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// DefaultTimeout leaves a server that npx or uvx has to fetch the time to start.
+const DefaultTimeout = time.Minute
+
+// lastWithInitialize is the newest version of the protocol that opens with initialize.
+const lastWithInitialize = "2025-11-25"
+
+// A Fault is a failure of the server or of the way to it, as opposed to one of the settings.
+type Fault struct{ message string }
+
+func (f *Fault) Error() string { return f.message }
+
+// A Client is one connection. It is safe for concurrent use, and its errors hold no secret.
+type Client struct {
+	session *mcp.ClientSession
+	timeout time.Duration
+	secrets secret.Set
+
+	stderr   *child.Tail // nil over HTTP
+	endpoint *endpoint   // nil over stdio
+}
+
+// Connect reaches the server, whose command runs in dir. The timeout bounds the
+// handshake, and later each listing and each call.
+func Connect(ctx context.Context, dir string, s workspace.Server, timeout time.Duration) (*Client, error) {
+	c := &Client{timeout: timeout}
+	connect := c.dial
+	if s.URL == "" {
+		connect = func(ctx context.Context, s workspace.Server) error { return c.start(ctx, dir, s) }
+	}
+	if err := connect(ctx, s); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Client) dial(ctx context.Context, s workspace.Server) error {
+	u, err := url.Parse(s.URL)
+	if err != nil || u.Host == "" {
+		return errors.New("the MCP server's address is not a valid URL")
+	}
+	c.endpoint = &endpoint{url: u, token: strings.TrimSpace(os.Getenv(s.TokenEnv))}
+	if s.TokenEnv != "" && c.endpoint.token == "" {
+		return errors.New("the variable that should hold the MCP server's token is not set" + nameUnlessToken(s.TokenEnv))
+	}
+	password, _ := u.User.Password()
+	c.secrets.Add(c.endpoint.token)
+	c.secrets.Add(password)
+	for _, values := range u.Query() {
+		for _, value := range values {
+			c.secrets.Add(value)
+		}
+	}
+	return c.fault("connecting", c.handshake(ctx, c.endpoint.transport(), "", c.endpoint.noteProtocol))
+}
+
+// nameUnlessToken does not repeat what looks like a token given in place of its variable's name.
+func nameUnlessToken(variable string) string {
+	if variable != strings.ToUpper(variable) {
+		return ""
+	}
+	return ": " + variable
+}
+
+// start tries twice, since some older servers exit when the first request is not initialize.
+func (c *Client) start(ctx context.Context, dir string, s workspace.Server) (err error) {
+	for _, name := range s.Env {
+		c.secrets.Add(os.Getenv(name))
+	}
+	for _, protocol := range []string{"", lastWithInitialize} {
+		cmd, stderr := child.Command(ctx, dir, s.Command, s.Env)
+		c.stderr = stderr
+		err = c.handshake(ctx, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}, protocol)
+		if err == nil || cmd.Process == nil || errors.Is(err, context.DeadlineExceeded) {
+			break
+		}
+	}
+	return c.fault("connecting", err)
+}
+
+func (c *Client) handshake(ctx context.Context, t mcp.Transport, protocol string, middleware ...mcp.Middleware) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	client := mcp.NewClient(&mcp.Implementation{Name: "thinkyeval", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	client.AddSendingMiddleware(middleware...)
+	c.session, err = client.Connect(ctx, &tap{transport: t}, &mcp.ClientSessionOptions{ProtocolVersion: protocol})
+	return err
+}
+
+// Close ends the connection, and the server's process if there is one.
+func (c *Client) Close() error { return c.session.Close() }
+
+// Protocol is the version of MCP that both sides agreed on.
+func (c *Client) Protocol() string { return c.session.InitializeResult().ProtocolVersion }
+
+// Instructions is what the server asks its clients to tell the model.
+func (c *Client) Instructions() string {
+	return c.secrets.Hide(c.session.InitializeResult().Instructions)
+}
+
+// fault adds to err what the SDK leaves unsaid. It returns nil for nil.
+func (c *Client) fault(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	why := c.secrets.Brief(err.Error())
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		why = fmt.Sprintf("no answer within %v", c.timeout)
+	case c.endpoint != nil && c.endpoint.refused.Load() && c.endpoint.token == "":
+		why = "it wants a bearer token: name the variable that holds one with token_env, or --token-env"
+	case c.endpoint != nil && c.endpoint.refused.Load():
+		why = "it refuses the token"
+	case c.stderr != nil && strings.Contains(why, "invalid character"):
+		why += "; a server may write nothing but the protocol to stdout"
+	case c.stderr != nil && (strings.Contains(why, "EOF") || strings.Contains(why, "broken pipe")):
+		why = "it has exited"
+	}
+	if c.stderr != nil && c.stderr.String() != "" {
+		why += "\nThe end of its stderr:\n" + c.stderr.String()
+	}
+	return &Fault{fmt.Sprintf("MCP server: %s: %s", doing, why)}
+}

@@ -1,0 +1,56 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/thinkyeval/thinkyeval/internal/turn"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// call gives each refusal as the tool's own failure, which a model is shown and can act on.
+func (t *tool) call(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	args := string(req.Params.Arguments)
+	if args == "" || args == "null" {
+		args = "{}"
+	}
+	if why := t.turn.CannotRun(t.Tool); why != "" {
+		return failure(why), nil
+	}
+	if err := t.Schema.Check([]byte(args)); err != nil {
+		return failure("The arguments do not fit the tool's schema: " + err.Error()), nil
+	}
+	if t.turn.Searches(t.Tool) {
+		found, _ := t.turn.Bind().Search(args)
+		return success(found), nil
+	}
+	return t.result(t.turn.Answer(t.Tool, args), req.Session), nil
+}
+
+func (t *tool) result(r workspace.Result, session *mcp.ServerSession) *mcp.CallToolResult {
+	if r.Error != "" {
+		return failure(r.Error)
+	}
+	res := success(turn.Text(r.Value))
+	if !t.structured(session) {
+		return res
+	}
+	if err := t.output.Check(r.Value); err != nil { // a client would reject it, with less to go on
+		return failure(fmt.Sprintf("The results in evals/%s/asks.yaml have no answer to this call that fits the output schema of %s: %v",
+			t.Kind.Name, t.Spec.Name, err))
+	}
+	res.StructuredContent = r.Value
+	return res
+}
+
+func success(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+}
+
+func failure(text string) *mcp.CallToolResult {
+	res := success(text)
+	res.IsError = true
+	return res
+}

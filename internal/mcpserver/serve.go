@@ -1,0 +1,64 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/thinkyeval/thinkyeval/internal/tokens"
+)
+
+// Path is where the server answers over HTTP.
+const Path = "/mcp"
+
+const maxRequestBytes = 4 << 20
+
+// ServeStdio serves one client, with every right, until it hangs up or ctx ends.
+func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
+	err := s.For(Rights{}).Run(ctx, &mcp.IOTransport{Reader: in, Writer: keptOpen{out}})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+// Handler serves the holders of tokens, each with the rights kept under its name, or else with all.
+// It keeps no sessions: the token of each request decides what that request can reach.
+func (s *Server) Handler(accepted *tokens.Set, rights map[string]Rights) http.Handler {
+	var servers sync.Map // a holder's name to its func() *mcp.Server
+	protocol := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		holder, _ := accepted.Bearer(r)
+		server, _ := servers.LoadOrStore(holder.Name, sync.OnceValue(func() *mcp.Server { return s.For(rights[holder.Name]) }))
+		return server.(func() *mcp.Server)()
+	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequestBytes})
+	mux := http.NewServeMux()
+	mux.HandleFunc(Path, func(w http.ResponseWriter, r *http.Request) {
+		if _, ok := accepted.Bearer(r); !ok {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "send a valid token as Authorization: Bearer TOKEN", http.StatusUnauthorized)
+			return
+		}
+		protocol.ServeHTTP(w, r)
+	})
+	return http.NewCrossOriginProtection().Handler(mux)
+}
+
+// ServeHTTP answers on l until ctx ends.
+func ServeHTTP(ctx context.Context, l net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // no call changes anything, so none is worth waiting for
+	if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
