@@ -88,6 +88,7 @@ func (r *remote) showVersion(v registry.Version) {
 	}
 	if v.Evaluation != nil {
 		field("evaluation", cmp.Or(v.Evaluation.Error, strings.Join(v.Evaluation.Reasons, "; ")))
+		field("run", v.Evaluation.Run)
 	}
 	if v.Decision != nil {
 		field("decision", fmt.Sprintf("by %s at %s %s", v.Decision.By, v.Decision.At, v.Decision.Reason))
