@@ -1,0 +1,254 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testspace"
+)
+
+func TestAPassIsSkippedUntilItsVersionChanges(t *testing.T) {
+	s := newSite(t, 3)
+	s.run(1, "versions check alarm")
+	first := s.run(0, "gate").kinds("alarm=pass boiler=pass crane=pass")
+	equal(t, "calls", first.Calls, len(first.requests))
+	s.run(0, "versions check").free()
+	second := s.run(0, "gate").kinds("alarm=skipped boiler=skipped crane=skipped").free()
+	equal(t, "the latest run", s.run(0, "report").Run, second.Run)
+	equal(t, "the report of a stored run", s.run(0, "report", first.Run).verdicts(), first.verdicts())
+
+	s.Kind("boiler").Tools[0].Description += " It is quick."
+	third := s.run(0, "gate").kinds("alarm=skipped boiler=pass crane=skipped")
+	equal(t, "must-not turns of the kinds that had passed", third.turns("Thanks, alarm")+third.turns("Thanks, crane"), 0)
+	if third.turns("alarm chart") == 0 {
+		t.Error("alarm's asks did not meet the new boiler")
+	}
+	s.run(0, "gate").free()
+}
+
+func TestEveryConditionSendsAKindThroughAgain(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	s.run(0, "gate")
+	for _, c := range []struct {
+		named  string
+		change func()
+	}{
+		{"model", func() { s.Model["model"] = "other" }},
+		{"endpoint", func() { s.Model["base_url"] = s.mock.URL + "/other" }},
+		{"param", func() { s.Model["params"] = obj{"temperature": 0} }},
+		{"price", func() { s.Model["price"] = obj{"input": 1, "output": 1} }},
+		{"posture", func() { s.Assistant["posture"] = "Be kind." }},
+		{"posture", func() {
+			s.Assistant["posture"], s.Assistant["posture_file"], s.Files["p.md"] = nil, "p.md", "Be brief."
+		}},
+		{"posture", func() { s.Files["p.md"] = "Be very brief." }},
+		{"core", func() { s.Assistant["core_tools"].([]obj)[0]["description"] = "Gives it all." }},
+		{"intents", func() { s.Assistant["intents"] = []obj{{"name": "chat", "description": "Small talk."}} }},
+		{"", func() { s.Assistant["now"] = "2031-01-04T09:00:00Z" }},
+		{"", func() { s.Model["headers"] = obj{"X-Route": "small"} }},
+		{"version", func() { alarm.Tools[0].Schema = []byte(`{"type":"object","properties":{"unit":{"enum":["c"]}}}`) }},
+		{"version", func() { alarm.Tools[0].Schema = []byte(`{"type":"object","properties":{"unit":{"enum":["c","f"]}}}`) }},
+		{"version", func() { alarm.Tools[0].Title = "Chart" }},
+		{"asks", func() { alarm.Asks[2]["ask"] = "Cheers." }},
+		{"asks", func() { alarm.Asks[0]["allow"] = "alarm_read_notes" }},
+		{"results", func() { alarm.Results["alarm_read_chart"] = "flat" }},
+		{"context", func() { alarm.Fields["context"] = obj{"nodeLookup": "alarm-2"} }},
+		{"profile", func() { s.Files["evals/alarm/profile.md"] = "A long reference." }},
+		{"settings", func() { s.Files["suites/release.json"] = obj{"min_samples": 3} }},
+	} {
+		c.change()
+		r := s.run(0, "gate").kinds("alarm=pass")
+		holds(t, strings.ToLower(r.kind("alarm").Why), c.named)
+		if r.turns("alarm notes") < 2 {
+			t.Errorf("after %q the pass rests on %d new turns", r.kind("alarm").Why, r.turns("alarm notes"))
+		}
+	}
+	alarm.Fields["status"] = "unavailable"
+	s.run(1, "gate").kinds("alarm=fail")
+}
+
+func TestWhatMakesNoDifferenceIsSkipped(t *testing.T) {
+	s := newSite(t, 2)
+	s.Model["api_key_env"], s.env = "MODEL_KEY", []string{"MODEL_KEY=sk-first-0123456789"}
+	s.Files["evals/alarm/profile.md"] = "One.\nTwo.\n"
+	equal(t, "the key", s.run(0, "gate").requests[0].Header.Get("Authorization"), "Bearer sk-first-0123456789")
+
+	moved := s.checkout()
+	moved.env = []string{"MODEL_KEY=sk-second-0123456789"}
+	alarm := s.Kind("alarm")
+	alarm.Guide = "\n  " + alarm.Guide + " \n"
+	tools, err := json.Marshal(alarm.Tools)
+	must(t, err)
+	s.Files["evals/alarm/contribution.json"], s.Files["evals/alarm/asks.json"] = nil, nil
+	s.Files["evals/alarm/contribution.yml"] = fmt.Sprintf("# moved\r\nTools: %s\r\nShares: nodeLookup\r\nGUIDE: %q\r\ncontext: {nodeLookup: alarm-1}\r\nkind: alarm\r\n",
+		strings.ReplaceAll(string(tools), "model_description", "Model-Description"), alarm.Guide)
+	s.Files["evals/alarm/asks.csv"] = "\ufeffID;Ask;Must Pick;must_not_pick\r\nthanks;Thanks, alarm.;;*\r\n\r\n" +
+		"notes;Show me the alarm notes.;alarm_read_notes;\r\nchart;Show me the alarm chart.;alarm_read_chart;\r\n"
+	s.Files["evals/alarm/profile.md"] = "One.\r\nTwo.\r\n"
+	s.Files["results/versions.db"] = s.read("results/versions.db")
+	moved.run(0, "gate --concurrency 3").kinds("alarm=skipped boiler=skipped").free()
+	moved.env = nil
+	moved.run(0, "versions check")
+}
+
+func TestAsksThatProveTooLittleFailTheGate(t *testing.T) {
+	t.Parallel()
+	for name, weaken := range map[string]func(*testspace.Kind){
+		"a tool has no must-pick ask":    func(k *testspace.Kind) { k.Asks = k.Asks[1:] },
+		"there is no must-not ask":       func(k *testspace.Kind) { k.Asks = k.Asks[:2] },
+		"the must-not ask has no panel":  func(k *testspace.Kind) { k.Asks[2]["panels"] = panels("") },
+		"the must-not ask is signed out": func(k *testspace.Kind) { k.Asks[2]["panels"] = []obj{{"kind": "alarm", "status": "needs-sign-in"}} },
+		"only an unbound tool is forbidden": func(k *testspace.Kind) {
+			k.Tools[0].Load, k.Asks[2]["must_not_pick"], k.Asks[2]["panels"] = "search", k.Tools[0].Name, panels("alarm")
+		},
+		"only a core tool is forbidden": func(k *testspace.Kind) { k.Asks[2]["must_not_pick"] = "read_docs" },
+		"the star is allowed away":      func(k *testspace.Kind) { k.Asks[2]["allow"] = []string{k.Tools[0].Name, k.Tools[1].Name} },
+		"a tool hides in an any": func(k *testspace.Kind) {
+			k.Asks[0]["must_pick"] = obj{"any": []string{k.Tools[0].Name, k.Tools[1].Name}}
+			k.Asks = append(k.Asks[:1], k.Asks[2])
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 2)
+			weaken(s.Kind("alarm"))
+			s.run(0, "run alarm")
+			s.run(1, "gate").kinds("alarm=fail boiler=pass")
+			s.run(1, "versions check alarm")
+		})
+	}
+}
+
+func TestAKindWithoutAsksDoesNotPass(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.Files["evals/alarm/asks.json"] = nil
+	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
+	for _, empty := range []string{"", "[]", `{"asks": []}`} {
+		s.Files["evals/alarm/asks.json"] = empty
+		s.run(1, "gate").kinds("alarm=refused boiler=skipped")
+		s.run(1, "run alarm")
+	}
+}
+
+func TestOnlyAWholeGateRecordsAPass(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["tags"] = "smoke"
+	for _, line := range []string{"run", "run alarm/chart", "gate alarm/chart", "gate --tag smoke", "confusion", "gate --plan", "gate --shard 1/1"} {
+		s.run(0, line)
+		s.run(1, "versions check alarm")
+	}
+	s.run(0, "gate alarm").kinds("alarm=pass")
+	s.run(0, "gate").kinds("alarm=skipped boiler=pass")
+	if s.run(0, "run alarm").turns("alarm chart") < 2 {
+		t.Error("run read the ledger")
+	}
+	s.on("alarm chart", steps())
+	s.run(1, "run alarm")
+	s.run(0, "versions check alarm")
+}
+
+func TestTheReviewAlwaysRuns(t *testing.T) {
+	s := newSite(t, 3)
+	s.run(0, "gate")
+	for rule, entry := range map[string]any{"not-reviewed": nil, "wrong-effect": "propose"} {
+		s.ReviewList["alarm_read_chart"] = entry
+		r := s.run(1, "gate").kinds("alarm=refused boiler=skipped crane=skipped").free()
+		equal(t, "rule", r.kind("alarm").Refusals[0].Rule, rule)
+		s.run(1, "versions check alarm")
+	}
+	s.run(0, "gate boiler")
+	r := s.run(0, "run alarm")
+	equal(t, "an author's asks run all the same", []string{r.ask("alarm/chart").Verdict, r.kind("alarm").Refusals[0].Tool}, []string{"pass", "alarm_read_chart"})
+	for _, req := range s.run(1, "confusion").kinds("alarm=refused boiler=pass crane=pass").requests {
+		lacks(t, string(req.Body), "alarm")
+	}
+	delete(s.ReviewList, "alarm_read_chart")
+	s.Platform["secret_fields"] = obj{"alarm": "nodeLookup"}
+	equal(t, "rule", s.run(1, "gate").kind("alarm").Refusals[0].Rule, "secret-shared")
+}
+
+func TestRerunningCannotFishForAPass(t *testing.T) {
+	s := newSite(t, 1)
+	s.probe(obj{"must_not_pick": "*"})
+	s.on("Probe", inTurn("f"))
+	failed := 0
+	for range 6 {
+		failed = s.run(1, "gate").ask("alarm/probe").Samples
+	}
+	s.on("Probe", inTurn("ppppf")) // a lucky start, which alone would hold
+	r := s.run(1, "gate")
+	if got := r.ask("alarm/probe"); got.Samples <= failed {
+		t.Errorf("%d samples after a further attempt, and %d before it", got.Samples, failed)
+	}
+	for _, line := range []string{"runs prune --keep 0", "versions export -o ledger.jsonl"} {
+		s.text(0, line)
+	}
+	s.Kind("alarm").Asks[0], s.Kind("alarm").Asks[1] = s.Kind("alarm").Asks[1], s.Kind("alarm").Asks[0]
+	s.on("Probe", inTurn("ppppf"))
+	s.run(1, "gate --concurrency 2 --max-calls 900")
+
+	other := s.checkout()
+	other.run(0, "versions import", s.path("ledger.jsonl"))
+	s.on("Probe", inTurn("ppppf"))
+	other.run(1, "gate")
+
+	s.on("Probe", inTurn("p"))
+	equal(t, "samples after --force", s.run(0, "gate --force").ask("alarm/probe").Samples, 2)
+	s.text(0, "versions list").says("forced")
+}
+
+func TestACriticalFailureIsNeverOutvoted(t *testing.T) {
+	s := newSite(t, 1)
+	s.probe(obj{"must_not_pick": "*", "critical": true})
+	s.on("Probe", inTurn("fp"))
+	for range 3 {
+		s.run(1, "gate")
+	}
+}
+
+func TestAForcedRunThatFailsWithdrawsThePass(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.on("alarm chart", steps())
+	s.run(0, "gate").free()
+	s.run(1, "gate --force").kinds("alarm=fail boiler=pass")
+	s.run(1, "versions check alarm")
+	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
+}
+
+func TestARevokedPassIsEarnedAgain(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.text(0, "versions export -o before.jsonl")
+	s.run(0, "versions revoke alarm --reason", "drafts unasked")
+	s.run(0, "versions import before.jsonl")
+	s.run(1, "versions check alarm")
+	s.text(0, "versions list").says("drafts unasked")
+	s.on("Thanks, alarm", inTurn("f"))
+	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
+}
+
+func TestAPassOnAnotherModelProvesNothing(t *testing.T) {
+	s := newSite(t, 1)
+	s.Models["large"] = obj{"base_url": s.mock.URL, "model": "large"}
+	s.run(0, "gate --model large")
+	s.run(0, "versions check alarm --model large")
+	s.run(1, "versions check alarm")
+	s.on("alarm chart", steps())
+	s.run(1, "gate")
+}
+
+func TestPlanCallsNoModel(t *testing.T) {
+	s := newSite(t, 3)
+	s.Model["price"] = obj{"input": 1, "output": 1}
+	plan := s.run(0, "gate --plan").free()
+	if ran := s.run(0, "gate"); plan.Calls != ran.Calls || *plan.CostUSD <= 0 {
+		t.Errorf("planned %d calls for $%v, and a gate in which all held took %d", plan.Calls, *plan.CostUSD, ran.Calls)
+	}
+	equal(t, "calls when all have passed", s.run(0, "gate --plan").Calls, 0)
+	s.Assistant["posture"] = "Be kind."
+	s.text(0, "gate --plan").free().says("posture")
+}

@@ -1,0 +1,204 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testspace"
+)
+
+func TestAChangedTakerFailsAndItsVictimStaysSkipped(t *testing.T) {
+	s := newSite(t, 5)
+	s.run(0, "gate")
+	s.Kind("engine").Steal(s.Kind("boiler"))
+	for _, line := range []string{"gate", "gate"} {
+		r := s.run(1, line).kinds("alarm=skipped boiler=skipped crane=skipped drill=skipped engine=fail").confusions("boiler/chart=engine_read_notes")
+		equal(t, "the victim's must-not turns", r.turns("Thanks, boiler"), 0)
+	}
+	s.run(1, "gate engine")
+	s.run(0, "gate boiler")
+	s.run(0, "versions check boiler")
+	s.run(1, "versions check engine")
+}
+
+func TestAChangedVictimFailsAndItsTakerStaysSkipped(t *testing.T) {
+	t.Parallel()
+	for name, taker := range map[string]string{"in its own scene": "alarm", "elsewhere": "drill"} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 5)
+			theft := s.Kind(taker).Steal(s.Kind("engine"))
+			all := s.Kinds
+			s.Kinds = all[:4]
+			s.run(0, "gate")
+			s.Kinds = all
+			s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=skipped drill=skipped engine=fail").confusions("engine/chart=" + theft.TakenBy)
+			s.run(1, "gate engine")
+		})
+	}
+}
+
+func TestWhenBothAreNewTheTakerFails(t *testing.T) {
+	s := newSite(t, 8)
+	s.Kind("alarm").Asks[0]["panels"] = panels("alarm:focus")
+	s.Kind("hopper").Steal(s.Kind("alarm"))
+	r := s.run(1, "gate").confusions("alarm/chart=hopper_read_totals")
+	equal(t, "failed", r.failed(), []string{"hopper"})
+}
+
+func TestGatingKindsOneByOneHidesNoTheft(t *testing.T) {
+	t.Parallel()
+	for _, order := range [][]string{{"alarm", "hopper"}, {"hopper", "alarm"}} {
+		t.Run(order[0]+" first", func(t *testing.T) {
+			s := newSite(t, 8)
+			s.Kind("alarm").Asks[0]["panels"] = panels("alarm:focus")
+			s.Kind("hopper").Steal(s.Kind("alarm"))
+			for _, kind := range order {
+				p := s.start("gate", kind)
+				_ = p.Wait() // whichever is blamed, both may not pass
+			}
+			s.run(1, "versions check alarm hopper")
+			s.run(1, "gate")
+		})
+	}
+}
+
+func TestKindsThatPassedOnSeparateBranchesMustMeet(t *testing.T) {
+	s := newSite(t, 3)
+	all := s.Kinds
+	all[2].Steal(all[1])
+	var ledgers []string
+	for _, own := range all[1:] {
+		s.Kinds = []*testspace.Kind{all[0], own}
+		branch := s.checkout()
+		branch.run(0, "gate")
+		branch.text(0, "versions export -o ledger.jsonl")
+		ledgers = append(ledgers, branch.path("ledger.jsonl"))
+	}
+	s.Kinds = all
+	s.run(0, "versions import", ledgers...)
+	r := s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail").confusions("boiler/chart=crane_read_notes")
+	equal(t, "turns that were not owed", r.turns("the alarm")+r.turns("Thanks"), 0)
+	s.run(1, "versions check crane")
+	s.run(1, "gate")
+}
+
+func TestAThiefCannotHideFromTheScene(t *testing.T) {
+	t.Parallel()
+	load := func(k *testspace.Kind, how string) {
+		for _, tool := range k.Tools {
+			tool.Load = how
+		}
+	}
+	for name, c := range map[string]struct {
+		tools int
+		hide  func(victim, thief *testspace.Kind)
+	}{
+		"too many tools":       {6, func(_, _ *testspace.Kind) {}},
+		"all found by search":  {2, func(_, thief *testspace.Kind) { load(thief, "search") }},
+		"one found by search":  {2, func(_, thief *testspace.Kind) { thief.Tools[1].Load = "search" }},
+		"loaded by selection":  {2, func(_, thief *testspace.Kind) { load(thief, "selected") }},
+		"victim's own scene":   {2, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus") }},
+		"victim's scene full":  {5, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus boiler crane drill") }},
+		"victim's search only": {2, func(victim, _ *testspace.Kind) { load(victim, "search"); victim.Asks[2]["must_not_pick"] = "boiler_read_chart" }},
+		"signed out": {2, func(_, thief *testspace.Kind) {
+			thief.Fields["status"] = "needs-sign-in"
+			for _, ask := range thief.Asks {
+				ask["panels"] = []obj{{"kind": thief.Name, "status": "ready"}}
+			}
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 4)
+			thief := s.Add(c.tools)
+			theft := thief.Steal(s.Kind("alarm"))
+			c.hide(s.Kind("alarm"), thief)
+			r := s.run(1, "gate").confusions("alarm/chart=" + theft.TakenBy)
+			holds(t, strings.Join(r.kind("engine").Reasons, "\n"), "alarm/chart")
+		})
+	}
+}
+
+func TestARefusedKindBlocksNobodyAndMeetsOnceAccepted(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Steal(s.Kind("alarm"))
+	s.ReviewList["boiler_read_chart"] = nil
+	s.text(0, "gate alarm").says("ntested")
+	clear(s.ReviewList)
+	s.run(1, "gate").kinds("alarm=skipped boiler=fail")
+}
+
+func TestAWaiverAcceptsOneTheftAndIsAlwaysPrinted(t *testing.T) {
+	s := newSite(t, 3)
+	theft := s.Kind("boiler").Steal(s.Kind("alarm"))
+	waive := func(ask, tool string) {
+		s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": ask, "taken_by": tool, "reason": "agreed by both packs"}}}
+	}
+	waive("alarm/notes", theft.TakenBy)
+	s.run(1, "gate")
+	waive("alarm/chart", "boiler_read_chart")
+	s.run(1, "gate")
+	waive("alarm/chart", theft.TakenBy)
+	equal(t, "waived", s.run(0, "gate").Confusions[0].Waived, "agreed by both packs")
+	s.run(0, "confusion")
+	s.run(0, "gate").free()
+	for _, format := range []string{"text", "markdown", "html", "junit", "json", "csv"} {
+		s.text(0, "report --format", format).says("agreed by both packs")
+	}
+	s.Files["suites/release.json"] = nil
+	s.run(1, "versions check boiler")
+	s.run(1, "gate")
+}
+
+func TestAWaiverDoesNotExcuseAnAskThatFailsAlone(t *testing.T) {
+	s := newSite(t, 2)
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "agreed"}}}
+	s.on("alarm chart", whileBound("boiler_read_chart", steps(call("boiler_read_chart")), steps()))
+	equal(t, "alarm", s.run(1, "gate").kind("alarm").Verdict, "fail")
+}
+
+func TestARivalThatOnlyDistractsIsBlamed(t *testing.T) {
+	s := newSite(t, 4)
+	s.run(0, "gate")
+	engine := s.Add(2)
+	s.on("alarm chart", whileBound(engine.Tools[0].Name, steps(), testspace.Answer))
+	s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=skipped drill=skipped engine=fail")
+}
+
+func TestAMeetingThatCouldNotBeScoredIsStillOwed(t *testing.T) {
+	s := newSite(t, 2)
+	s.Model["limits"] = obj{"attempts": 1}
+	s.run(0, "gate")
+	s.Add(2).Steal(s.Kind("alarm"))
+	s.on("alarm chart", always(reply{Status: 500}))
+	s.run(3, "gate")
+	s.run(1, "versions check crane")
+	s.model(testspace.Answer)
+	s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail")
+}
+
+func TestATheftAfterTheRightCallIsFound(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.Add(2)
+	s.on("alarm chart", whileBound("crane_read_chart", steps(call("alarm_read_chart"), call("crane_read_chart")), testspace.Answer))
+	s.run(1, "gate").confusions("alarm/chart=crane_read_chart")
+}
+
+func whileBound(tool string, bound, otherwise answer) answer {
+	return func(req *request) reply {
+		if slices.Contains(req.Tools, tool) {
+			return bound(req)
+		}
+		return otherwise(req)
+	}
+}
+
+func (o *outcome) failed() (kinds []string) {
+	for _, k := range o.Kinds {
+		if k.Verdict != "pass" && k.Verdict != "skipped" {
+			kinds = append(kinds, k.Kind)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
+	"github.com/thinkyeval/thinkyeval/internal/testspace"
+)
+
+// fortyAsks gives alarm 40 asks of one request a sample.
+func fortyAsks(t *testing.T) *site {
+	s := newSite(t, 1)
+	s.Kind("alarm").Asks = append(s.Kind("alarm").MoreAsks(39), s.Kind("alarm").Asks[2])
+	for _, ask := range s.Kind("alarm").Asks {
+		ask["first_call"] = true
+	}
+	return s
+}
+
+// holdAt makes the mock keep its nth request until release is closed or the test ends.
+func (s *site) holdAt(n int64) (held *atomic.Bool, release chan struct{}) {
+	var count atomic.Int64
+	held, release = new(atomic.Bool), make(chan struct{})
+	s.model(func(req *request) reply {
+		if count.Add(1) == n {
+			held.Store(true)
+			select {
+			case <-release:
+			case <-s.t.Context().Done():
+			}
+		}
+		return testspace.Answer(req)
+	})
+	return held, release
+}
+
+func TestACapStopsTheRunAndResumeDoesTheRest(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		flags   string
+		release obj
+	}{
+		"--max-calls": {"--max-calls 24", obj{}},
+		"--max-cost":  {"--max-cost 6", obj{}},
+		"max_cost":    {"", obj{"max_cost": 6}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := fortyAsks(t)
+			s.Model["price"], s.Files["suites/release.json"] = obj{"input": 1, "output": 1}, c.release
+			s.model(amended(func(r *reply) { r.Usage = &mockmodel.Usage{Input: 249_000, Output: 1000} }))
+			capped := s.run(3, "gate --concurrency 1 "+c.flags).kinds("alarm=undecided")
+			equal(t, "requests under the cap", len(capped.requests), 24)
+			s.run(1, "versions check alarm")
+			resumed := s.run(0, "gate --resume --max-cost 100").kinds("alarm=pass")
+			equal(t, "requests on resuming", len(resumed.requests), 2*28)
+		})
+	}
+}
+
+func TestASpendCapNeedsAPrice(t *testing.T) {
+	newSite(t, 1).run(2, "gate --max-cost 1").says("price")
+}
+
+func TestResumeRefusesChangedInputs(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(2, "gate --resume")
+	s.run(3, "gate --max-calls 5")
+	s.Kind("boiler").Asks[0]["says"] = "here"
+	s.run(2, "gate --resume").says("boiler")
+	delete(s.Kind("boiler").Asks[0], "says")
+	s.Model["model"] = "other"
+	s.run(2, "gate --resume").says("model")
+}
+
+func TestResumingAnOldRunDoesNotUndoAWithdrawal(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.on("alarm chart", steps())
+	s.run(1, "confusion")
+	p := s.start("gate --resume")
+	if p.Wait() == nil {
+		t.Errorf("passed after %d requests:\n%s", len(s.mock.drain()), &p.stdout)
+	}
+	s.run(1, "versions check alarm")
+}
+
+func TestAnInterruptKeepsFinishedSamples(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be sent Ctrl-C")
+	}
+	t.Parallel()
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		t.Run(signal.String(), func(t *testing.T) {
+			s := fortyAsks(t)
+			held, release := s.holdAt(25)
+			p := s.start("gate --json --concurrency 1")
+			await(t, "the 25th request", held.Load)
+			must(t, p.Process.Signal(signal))
+			await(t, "word of the interrupt", func() bool { return strings.Contains(p.stderr.String(), "interrupted") })
+			close(release)
+			equal(t, "requests before", len(p.wait(130).kinds("alarm=undecided").requests), 25)
+			s.run(1, "versions check alarm")
+			equal(t, "requests on resuming", len(s.run(0, "gate --resume").requests), 55)
+		})
+	}
+}
+
+func TestAKilledRunIsResumed(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"gate", "run"} {
+		t.Run(command, func(t *testing.T) {
+			s := fortyAsks(t)
+			held, _ := s.holdAt(25)
+			p := s.start(command + " --concurrency 1")
+			await(t, "the 25th request", held.Load)
+			last := s.mock.seen[23].Ask
+			await(t, "the 24th sample to land", func() bool { return len(s.filesWith(last)) > 1 })
+			p.kill()
+			s.run(1, "versions check alarm")
+			if n := len(s.run(0, command+" --resume").requests); n < 56 || n > 57 {
+				t.Errorf("%d requests on resuming, after 24 of 80 samples", n)
+			}
+		})
+	}
+}
+
+func (p *process) kill() {
+	must(p.site.t, p.Process.Kill())
+	_ = p.Wait() // it was killed
+	p.site.mock.drain()
+}
+
+func TestEightGatesShareANewLedgerAndOneIsKilled(t *testing.T) {
+	s := newSite(t, 8)
+	var held atomic.Bool
+	s.on("Thanks, hopper", func(*request) reply {
+		held.Store(true)
+		return reply{Hang: true}
+	})
+	var gates []*process
+	for _, k := range s.Kinds {
+		gates = append(gates, s.start("gate --json", k.Name))
+	}
+	await(t, "hopper's must-not ask", held.Load)
+	gates[7].kill()
+	for i, p := range gates[:7] {
+		r := p.wait(0)
+		lacks(t, r.stderr, "locked", "busy")
+		s.run(0, "versions check", s.Kinds[i].Name)
+	}
+	s.run(1, "versions check hopper")
+}
