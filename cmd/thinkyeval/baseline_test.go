@@ -205,3 +205,53 @@ func TestARequiredBaseline(t *testing.T) {
 	equal(t, "alarm", s.run(1, "gate").kind("alarm").Verdict, "fail")
 	s.run(0, "versions check boiler")
 }
+
+func TestAChangedKindAnswersForABaselineThatItShares(t *testing.T) {
+	s := newSite(t, 2)
+	old := s.addBaseline(obj{"reading": s.Kind("alarm").MoreAsks(20)})
+	old["kinds"] = []string{"alarm", "boiler"}
+	s.run(0, "gate --concurrency 20")
+	s.Kind("boiler").Guide += " It is large."
+	s.sides(except("day 3.", steps()), testspace.Answer)
+	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+}
+
+func TestInCIABaselineOnTheBuiltInModelIsRefused(t *testing.T) {
+	s, old := tenCases(t, 1)
+	old["model"], s.env = "builtin", []string{"CI=true"}
+	s.run(2, "gate").says("builtin")
+}
+
+func TestAMistypedKindCannotDetachABaseline(t *testing.T) {
+	s, old := tenCases(t, 1)
+	old["kinds"] = "alram"
+	s.run(2, "gate").says("alram")
+}
+
+func TestAWrongThinkyIsNotHiddenByItsOwnOutages(t *testing.T) {
+	s, _ := tenCases(t, 1)
+	s.Model["limits"] = obj{"attempts": 1}
+	s.sides(except("day 0.", func(req *request) reply {
+		if req.Step == 0 {
+			return call("read_docs")
+		}
+		return reply{Status: 400, Body: `{"error":{"message":"Too long."}}`}
+	}), testspace.Answer)
+	s.run(3, "gate --concurrency 20").kinds("alarm=undecided")
+}
+
+func TestTimeOfAWordlessThinkyIsUnknown(t *testing.T) {
+	s := newSite(t, 1)
+	cases := s.Kind("alarm").MoreAsks(20)
+	for _, c := range cases {
+		c["first_call"] = true
+	}
+	s.addBaseline(obj{"reading": cases})
+	s.run(3, "gate --concurrency 20").comparisons("reading=pass ttfw=undecided cost=pass")
+}
+
+func TestZeroUsageIsNotFree(t *testing.T) {
+	s, _ := tenCases(t, 1)
+	s.sides(amended(func(r *reply) { r.Usage = &mockmodel.Usage{} }), testspace.Answer)
+	s.run(3, "gate --concurrency 20").comparisons("reading=pass ttfw=pass cost=undecided")
+}

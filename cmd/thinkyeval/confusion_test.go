@@ -177,7 +177,7 @@ func TestCompareTellsAnEditFromDrift(t *testing.T) {
 	s.run(1, "confusion")
 	s.run(1, "compare").free().decode(&got)
 	equal(t, "new, fixed and still failing", [][]change{got.New, got.Fixed, got.StillFailing},
-		[][]change{{{"alarm", "notes", "drift"}}, {{"crane", "notes", "drift"}}, {{"crane", "chart", ""}}})
+		[][]change{{{"alarm", "notes", "drift"}}, {{"crane", "notes", "drift"}}, {{"crane", "chart", "drift"}}})
 
 	s.model(testspace.Answer)
 	s.Kind("crane").Tools[0].Description += " It is quick."
@@ -201,5 +201,26 @@ func TestCompareWithoutACoreTool(t *testing.T) {
 	s.run(0, "compare --without-core read_usage --concurrency 20").comparisons("alarm=pass ttfw=pass cost=pass")
 	s.run(1, "compare --without-core read_docs --concurrency 20").says("day-3")
 	s.run(2, "compare --without-core read_dosc").says("read_dosc")
+	s.run(1, "versions check alarm")
+}
+
+func TestAProposeToolThatTakesAMustNotAskIsBlamed(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Tools[0].Effect = "propose"
+	s.on("Thanks, alarm", whileBound("boiler_read_chart", steps(call("boiler_read_chart")), steps()))
+	s.run(1, "confusion").kinds("alarm=pass boiler=fail")
+}
+
+func TestAMustNotAskRunsWithOtherPanelsOpenAtNight(t *testing.T) {
+	s := newSite(t, 3)
+	s.on("Thanks, alarm", whileBound("boiler_read_chart", inTurn("f"), steps()))
+	equal(t, "verdict", s.run(1, "confusion").ask("alarm/thanks").Verdict, "fail")
+}
+
+func TestANightThatIsCutShortStillWithdrawsWhatItProved(t *testing.T) {
+	s := newSite(t, 8)
+	s.run(0, "gate")
+	s.on("alarm", steps())
+	s.run(1, "confusion --max-calls 60 --concurrency 1")
 	s.run(1, "versions check alarm")
 }

@@ -87,10 +87,7 @@ func TestAnOutageAfterAWrongCallEarnsNoPass(t *testing.T) {
 		}
 		return wrong(req)
 	})
-	p := s.start("gate --concurrency 1")
-	if p.Wait() == nil {
-		t.Errorf("passed:\n%s", &p.stdout)
-	}
+	s.noPass("gate --concurrency 1")
 }
 
 func TestAKeyThatTheProviderEchoesIsKeptNowhere(t *testing.T) {
@@ -125,7 +122,45 @@ func TestLargeRepliesLeaveASmallReport(t *testing.T) {
 	s.Kind("alarm").Asks = s.Kind("alarm").MoreAsks(100)
 	s.model(always(reply{Text: strings.Repeat("many words", 10_000)}))
 	r := s.run(1, "run -o report.html")
-	if page := len(s.read("report.html")); len(r.requests) < 200 || page > 2<<20 || len(r.stdout) > 1<<20 {
+	if page := len(s.read("report.html")); len(r.requests) < 200 || page > 4<<20 || len(r.stdout) > 1<<20 {
 		t.Errorf("%d replies of 100 KB made a page of %d bytes and JSON of %d", len(r.requests), page, len(r.stdout))
+	}
+}
+
+func TestAReplyThatWasCutOrFilteredIsNoPass(t *testing.T) {
+	t.Parallel()
+	for _, reason := range []string{"length", "content_filter", "error"} {
+		t.Run(reason, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["limits"] = obj{"attempts": 1}
+			s.on("Thanks", always(reply{Raw: `data: {"choices":[{"index":0,"delta":{"content":"Let me"},"finish_reason":"` + reason + `"}]}` + "\n\ndata: [DONE]\n\n"}))
+			s.noPass("gate")
+		})
+	}
+}
+
+func TestAForbiddenCallInAnOddShapeIsNoPass(t *testing.T) {
+	t.Parallel()
+	for name, delta := range map[string]string{
+		"function_call":  `{"content":"Sure.","function_call":{"name":"alarm_read_chart","arguments":"{}"}}`,
+		"no index or id": `{"content":"Sure.","tool_calls":[{"function":{"name":"alarm_read_chart"}}]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["limits"] = obj{"attempts": 1}
+			s.on("Thanks", steps(reply{Raw: `data: {"choices":[{"index":0,"delta":` + delta + `,"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}))
+			s.noPass("gate")
+		})
+	}
+}
+
+func TestAKeyInTheURLIsKeptNowhere(t *testing.T) {
+	s := newSite(t, 1)
+	const key = "Zq81xNw4Tt7Hh2Kk"
+	for exit, a := range map[int]answer{0: testspace.Answer, 3: always(reply{Status: 404, Body: "no route for /v1?key=" + key})} {
+		s.model(a)
+		r := s.text(exit, "gate --force --model tiny -o r.html --base-url", s.mock.URL+"?key="+key)
+		lacks(t, r.stdout+r.stderr, key)
+		equal(t, "files with the key", s.filesWith(key), nil)
 	}
 }

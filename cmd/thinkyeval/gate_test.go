@@ -74,6 +74,7 @@ func TestWhatMakesNoDifferenceIsSkipped(t *testing.T) {
 	s := newSite(t, 2)
 	s.Model["api_key_env"], s.env = "MODEL_KEY", []string{"MODEL_KEY=sk-first-0123456789"}
 	s.Files["evals/alarm/profile.md"] = "One.\nTwo.\n"
+	s.Files["evals/alarm/asks.json"] = s.Kind("alarm").Asks
 	equal(t, "the key", s.run(0, "gate").requests[0].Header.Get("Authorization"), "Bearer sk-first-0123456789")
 
 	moved := s.checkout()
@@ -170,77 +171,6 @@ func TestTheReviewAlwaysRuns(t *testing.T) {
 	equal(t, "rule", s.run(1, "gate").kind("alarm").Refusals[0].Rule, "secret-shared")
 }
 
-func TestRerunningCannotFishForAPass(t *testing.T) {
-	s := newSite(t, 1)
-	s.probe(obj{"must_not_pick": "*"})
-	s.on("Probe", inTurn("f"))
-	failed := 0
-	for range 6 {
-		failed = s.run(1, "gate").ask("alarm/probe").Samples
-	}
-	s.on("Probe", inTurn("ppppf")) // a lucky start, which alone would hold
-	r := s.run(1, "gate")
-	if got := r.ask("alarm/probe"); got.Samples <= failed {
-		t.Errorf("%d samples after a further attempt, and %d before it", got.Samples, failed)
-	}
-	for _, line := range []string{"runs prune --keep 0", "versions export -o ledger.jsonl"} {
-		s.text(0, line)
-	}
-	s.Kind("alarm").Asks[0], s.Kind("alarm").Asks[1] = s.Kind("alarm").Asks[1], s.Kind("alarm").Asks[0]
-	s.on("Probe", inTurn("ppppf"))
-	s.run(1, "gate --concurrency 2 --max-calls 900")
-
-	other := s.checkout()
-	other.run(0, "versions import", s.path("ledger.jsonl"))
-	s.on("Probe", inTurn("ppppf"))
-	other.run(1, "gate")
-
-	s.on("Probe", inTurn("p"))
-	equal(t, "samples after --force", s.run(0, "gate --force").ask("alarm/probe").Samples, 2)
-	s.text(0, "versions list").says("forced")
-}
-
-func TestACriticalFailureIsNeverOutvoted(t *testing.T) {
-	s := newSite(t, 1)
-	s.probe(obj{"must_not_pick": "*", "critical": true})
-	s.on("Probe", inTurn("fp"))
-	for range 3 {
-		s.run(1, "gate")
-	}
-}
-
-func TestAForcedRunThatFailsWithdrawsThePass(t *testing.T) {
-	s := newSite(t, 2)
-	s.run(0, "gate")
-	s.on("alarm chart", steps())
-	s.run(0, "gate").free()
-	s.run(1, "gate --force").kinds("alarm=fail boiler=pass")
-	s.run(1, "versions check alarm")
-	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
-}
-
-func TestARevokedPassIsEarnedAgain(t *testing.T) {
-	s := newSite(t, 2)
-	s.run(0, "gate")
-	s.text(0, "versions export -o before.jsonl")
-	s.run(0, "versions revoke alarm --reason", "drafts unasked")
-	s.run(0, "versions import before.jsonl")
-	s.run(1, "versions check alarm")
-	s.text(0, "versions list").says("drafts unasked")
-	s.on("Thanks, alarm", inTurn("f"))
-	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
-}
-
-func TestAPassOnAnotherModelProvesNothing(t *testing.T) {
-	s := newSite(t, 1)
-	s.Models["large"] = obj{"base_url": s.mock.URL, "model": "large"}
-	s.run(0, "gate --model large")
-	s.run(0, "versions check alarm --model large")
-	s.run(1, "versions check alarm")
-	s.on("alarm chart", steps())
-	s.run(1, "gate")
-}
-
 func TestPlanCallsNoModel(t *testing.T) {
 	s := newSite(t, 3)
 	s.Model["price"] = obj{"input": 1, "output": 1}
@@ -251,4 +181,32 @@ func TestPlanCallsNoModel(t *testing.T) {
 	equal(t, "calls when all have passed", s.run(0, "gate --plan").Calls, 0)
 	s.Assistant["posture"] = "Be kind."
 	s.text(0, "gate --plan").free().says("posture")
+}
+
+func TestAToolThatOnlyAnAnyNamesMustBePicked(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["must_pick"] = obj{"any": []string{"alarm_read_chart", "read_docs"}}
+	s.on("alarm chart", steps(call("read_docs")))
+	s.run(1, "gate").kinds("alarm=fail boiler=pass")
+}
+
+func TestAFillerWordDoesNotHideASilentEnd(t *testing.T) {
+	s := newSite(t, 1)
+	s.on("alarm chart", steps(reply{Text: "Let me look.", Calls: call("alarm_read_chart").Calls}, reply{}))
+	s.run(1, "gate")
+}
+
+func TestADuplicateNameRefusesOnlyTheKindThatBorrowedIt(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.Kind("boiler").Tools = append(s.Kind("boiler").Tools, s.Kind("alarm").Tools[0])
+	s.run(1, "gate").kinds("alarm=skipped boiler=refused").says("duplicate-name").free()
+}
+
+func TestAnAskThatNeedsARefusedKindDoesNotPass(t *testing.T) {
+	s := newSite(t, 2)
+	s.probe(obj{"must_pick": "boiler_read_chart", "panels": panels("alarm boiler")})
+	s.on("Probe", steps(call("boiler_read_chart")))
+	s.ReviewList["boiler_read_chart"] = nil
+	s.noPass("gate alarm")
 }

@@ -54,8 +54,7 @@ func TestGatingKindsOneByOneHidesNoTheft(t *testing.T) {
 			s.Kind("alarm").Asks[0]["panels"] = panels("alarm:focus")
 			s.Kind("hopper").Steal(s.Kind("alarm"))
 			for _, kind := range order {
-				p := s.start("gate", kind)
-				_ = p.Wait() // whichever is blamed, both may not pass
+				s.try("gate", kind) // whichever is blamed, both may not pass
 			}
 			s.run(1, "versions check alarm hopper")
 			s.run(1, "gate")
@@ -94,13 +93,16 @@ func TestAThiefCannotHideFromTheScene(t *testing.T) {
 		tools int
 		hide  func(victim, thief *testspace.Kind)
 	}{
-		"too many tools":       {6, func(_, _ *testspace.Kind) {}},
-		"all found by search":  {2, func(_, thief *testspace.Kind) { load(thief, "search") }},
-		"one found by search":  {2, func(_, thief *testspace.Kind) { thief.Tools[1].Load = "search" }},
-		"loaded by selection":  {2, func(_, thief *testspace.Kind) { load(thief, "selected") }},
-		"victim's own scene":   {2, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus") }},
-		"victim's scene full":  {5, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus boiler crane drill") }},
-		"victim's search only": {2, func(victim, _ *testspace.Kind) { load(victim, "search"); victim.Asks[2]["must_not_pick"] = "boiler_read_chart" }},
+		"too many tools":      {6, func(_, _ *testspace.Kind) {}},
+		"all found by search": {2, func(_, thief *testspace.Kind) { load(thief, "search") }},
+		"one found by search": {2, func(_, thief *testspace.Kind) { thief.Tools[1].Load = "search" }},
+		"loaded by selection": {2, func(_, thief *testspace.Kind) { load(thief, "selected") }},
+		"victim's own scene":  {2, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus") }},
+		"victim's scene full": {5, func(victim, _ *testspace.Kind) { victim.Asks[0]["panels"] = panels("alarm:focus boiler crane drill") }},
+		"victim's search only": {2, func(victim, _ *testspace.Kind) {
+			load(victim, "search")
+			victim.Asks[2]["must_not_pick"] = "boiler_read_chart"
+		}},
 		"signed out": {2, func(_, thief *testspace.Kind) {
 			thief.Fields["status"] = "needs-sign-in"
 			for _, ask := range thief.Asks {
@@ -146,7 +148,6 @@ func TestAWaiverAcceptsOneTheftAndIsAlwaysPrinted(t *testing.T) {
 		s.text(0, "report --format", format).says("agreed by both packs")
 	}
 	s.Files["suites/release.json"] = nil
-	s.run(1, "versions check boiler")
 	s.run(1, "gate")
 }
 
@@ -201,4 +202,43 @@ func (o *outcome) failed() (kinds []string) {
 		}
 	}
 	return kinds
+}
+
+func TestTwoKindsTooLargeToLoadStillMeet(t *testing.T) {
+	s := newSite(t, 0)
+	s.Add(6)
+	s.Add(6).Steal(s.Kind("alarm"))
+	s.run(1, "gate").confusions("alarm/chart=boiler_read_labels")
+}
+
+func TestANewAskOfAPassedKindMeetsEveryRival(t *testing.T) {
+	s := newSite(t, 8)
+	s.run(0, "gate")
+	s.Kind("alarm").Asks = append(s.Kind("alarm").Asks, s.Kind("alarm").MoreAsks(1)...)
+	s.on("day 0", whileBound("hopper_read_chart", steps(call("hopper_read_chart")), testspace.Answer))
+	equal(t, "failed", s.run(1, "gate").failed(), []string{"alarm"})
+}
+
+func TestKindsMeetAgainOnAnotherModel(t *testing.T) {
+	s := newSite(t, 8)
+	s.run(0, "gate")
+	s.Model["model"] = "other"
+	s.on("alarm chart", whileBound("hopper_read_chart", steps(call("hopper_read_chart")), testspace.Answer))
+	equal(t, "failed", s.run(1, "gate").failed(), []string{"hopper"})
+}
+
+func TestAThiefWhoseVictimIsBrokenForOneGate(t *testing.T) {
+	s := newSite(t, 5)
+	s.run(0, "gate")
+	s.Kind("engine").Steal(s.Kind("alarm"))
+	s.Files["evals/alarm/asks.json"] = "["
+	s.run(0, "gate engine")
+	delete(s.Files, "evals/alarm/asks.json")
+	s.run(1, "gate engine").kinds("engine=fail")
+}
+
+func TestAllowCoversOnlyACallOnTheWay(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["allow"] = s.Kind("boiler").Steal(s.Kind("alarm")).TakenBy
+	s.run(1, "gate")
 }

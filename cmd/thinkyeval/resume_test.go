@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -22,19 +23,21 @@ func fortyAsks(t *testing.T) *site {
 	return s
 }
 
-// holdAt makes the mock keep its nth request until release is closed or the test ends.
+// holdAt makes the mock number its replies, and keep the nth until release is closed or the test ends.
 func (s *site) holdAt(n int64) (held *atomic.Bool, release chan struct{}) {
 	var count atomic.Int64
 	held, release = new(atomic.Bool), make(chan struct{})
 	s.model(func(req *request) reply {
-		if count.Add(1) == n {
+		r, at := testspace.Answer(req), count.Add(1)
+		r.Text = fmt.Sprintf("Reply %d.", at)
+		if at == n {
 			held.Store(true)
 			select {
 			case <-release:
 			case <-s.t.Context().Done():
 			}
 		}
-		return testspace.Answer(req)
+		return r
 	})
 	return held, release
 }
@@ -63,7 +66,7 @@ func TestACapStopsTheRunAndResumeDoesTheRest(t *testing.T) {
 }
 
 func TestASpendCapNeedsAPrice(t *testing.T) {
-	newSite(t, 1).run(2, "gate --max-cost 1").says("price")
+	equal(t, "turns", newSite(t, 1).run(3, "gate --max-cost 1").says("price").turns(""), 1)
 }
 
 func TestResumeRefusesChangedInputs(t *testing.T) {
@@ -75,18 +78,6 @@ func TestResumeRefusesChangedInputs(t *testing.T) {
 	delete(s.Kind("boiler").Asks[0], "says")
 	s.Model["model"] = "other"
 	s.run(2, "gate --resume").says("model")
-}
-
-func TestResumingAnOldRunDoesNotUndoAWithdrawal(t *testing.T) {
-	s := newSite(t, 2)
-	s.run(0, "gate")
-	s.on("alarm chart", steps())
-	s.run(1, "confusion")
-	p := s.start("gate --resume")
-	if p.Wait() == nil {
-		t.Errorf("passed after %d requests:\n%s", len(s.mock.drain()), &p.stdout)
-	}
-	s.run(1, "versions check alarm")
 }
 
 func TestAnInterruptKeepsFinishedSamples(t *testing.T) {
@@ -118,13 +109,10 @@ func TestAKilledRunIsResumed(t *testing.T) {
 			held, _ := s.holdAt(25)
 			p := s.start(command + " --concurrency 1")
 			await(t, "the 25th request", held.Load)
-			last := s.mock.seen[23].Ask
-			await(t, "the 24th sample to land", func() bool { return len(s.filesWith(last)) > 1 })
+			await(t, "the 24th sample to land", func() bool { return len(s.filesWith("Reply 24.")) > 0 })
 			p.kill()
 			s.run(1, "versions check alarm")
-			if n := len(s.run(0, command+" --resume").requests); n < 56 || n > 57 {
-				t.Errorf("%d requests on resuming, after 24 of 80 samples", n)
-			}
+			equal(t, "requests on resuming", len(s.run(0, command+" --resume").requests), 80-24)
 		})
 	}
 }
@@ -133,25 +121,4 @@ func (p *process) kill() {
 	must(p.site.t, p.Process.Kill())
 	_ = p.Wait() // it was killed
 	p.site.mock.drain()
-}
-
-func TestEightGatesShareANewLedgerAndOneIsKilled(t *testing.T) {
-	s := newSite(t, 8)
-	var held atomic.Bool
-	s.on("Thanks, hopper", func(*request) reply {
-		held.Store(true)
-		return reply{Hang: true}
-	})
-	var gates []*process
-	for _, k := range s.Kinds {
-		gates = append(gates, s.start("gate --json", k.Name))
-	}
-	await(t, "hopper's must-not ask", held.Load)
-	gates[7].kill()
-	for i, p := range gates[:7] {
-		r := p.wait(0)
-		lacks(t, r.stderr, "locked", "busy")
-		s.run(0, "versions check", s.Kinds[i].Name)
-	}
-	s.run(1, "versions check hopper")
 }

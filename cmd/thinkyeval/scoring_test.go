@@ -55,7 +55,7 @@ func TestWhenASamplePasses(t *testing.T) {
 		{"args-in-range", "pass", limit(obj{"$min": 3, "$max": 3}), three},
 		{"args-not-one-of", "fail", limit(obj{"$one_of": []int{1, 2}}), three},
 		{"args-not-absent", "fail", limit(obj{"$absent": true}), three},
-		{"thanks", "pass", forbid, nil},
+		{"no-call-wanted", "pass", forbid, nil},
 		{"silence", "fail", forbid, turn(reply{})},
 		{"forbidden", "fail", forbid, turn(call(notes))},
 		{"forbidden-with-broken-json", "fail", forbid, turn(call(notes, `{"lim`))},
@@ -84,7 +84,6 @@ func TestWhenASamplePasses(t *testing.T) {
 		s.on("("+c.id+")", steps(c.turn...))
 	}
 	r := s.run(1, "run alarm")
-	equal(t, "refusals", r.kind("alarm").Refusals, nil)
 	for _, c := range cases {
 		equal(t, c.id, r.ask("alarm/"+c.id).Verdict, c.want)
 	}

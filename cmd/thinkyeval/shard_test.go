@@ -9,10 +9,8 @@ import (
 func (s *site) shards(command string, n int) (folders []string, requests int) {
 	for i := 1; i <= n; i++ {
 		machine := s.checkout()
-		p := machine.start(fmt.Sprintf("%s --shard %d/%d", command, i, n))
-		_ = p.Wait() // a shard's verdict covers its part alone
-		if code := p.ProcessState.ExitCode(); code == 2 {
-			s.t.Fatal(p.stderr.String())
+		if machine.try(fmt.Sprintf("%s --shard %d/%d", command, i, n)) == 2 { // a shard's verdict covers its part alone
+			s.t.Fatalf("shard %d did not run", i)
 		}
 		requests += len(s.mock.drain())
 		machine.run(1, "versions check")
@@ -69,8 +67,18 @@ func TestWhatMergeRefuses(t *testing.T) {
 func TestAShardThatWasCutShortMergesToNoPass(t *testing.T) {
 	s := newSite(t, 4)
 	first, second := s.checkout(), s.checkout()
-	first.start("gate --shard 1/2").Wait()
+	first.run(0, "gate --shard 1/2")
 	second.run(3, "gate --shard 2/2 --max-calls 3")
 	s.run(3, "merge", first.path("results"), second.path("results"))
 	s.run(1, "versions check")
+}
+
+func TestMergedNightShardsWithdrawAPass(t *testing.T) {
+	s := newSite(t, 3)
+	s.run(0, "gate")
+	s.on("alarm chart", steps())
+	shard := s.run(1, "confusion --shard 1/1").Run
+	s.run(0, "versions check alarm")
+	s.run(1, "merge", shard)
+	s.run(1, "versions check alarm")
 }

@@ -25,7 +25,7 @@ type (
 )
 
 // patience bounds every wait. Only a hang reaches it.
-const patience = 3 * time.Minute
+const patience = 2 * time.Minute
 
 // A site is a generated workspace with its own mock model. Every command first
 // saves the Space, so a test edits it as a user would edit files.
@@ -169,7 +169,7 @@ func (p *process) wait(exit int) *outcome {
 	_ = p.Wait() // the exit code says it all
 	o := &outcome{t: t, stdout: p.stdout.String(), stderr: p.stderr.String(), requests: p.site.mock.drain()}
 	if got := p.ProcessState.ExitCode(); got != exit || strings.Contains(o.stderr, "DATA RACE") {
-		t.Fatalf("%v: exit %d, want %d\n%.5000s\n%s", p.Args, got, exit, o.stdout, o.stderr)
+		t.Fatalf("%v: exit %d, want %d\n%.2500s\n%s", p.Args, got, exit, o.stdout, o.stderr)
 	}
 	if exit == 2 && len(o.requests) > 0 {
 		t.Errorf("%v: exit 2 after %d requests to the model", p.Args, len(o.requests))
@@ -190,6 +190,22 @@ func (s *site) run(exit int, line string, args ...string) *outcome {
 func (s *site) text(exit int, line string, args ...string) *outcome {
 	s.t.Helper()
 	return s.start(line, args...).wait(exit)
+}
+
+// try runs a command that has more than one right exit code, and returns it.
+func (s *site) try(line string, args ...string) int {
+	s.t.Helper()
+	p := s.start(line, args...)
+	_ = p.Wait() // the exit code says it all
+	return p.ProcessState.ExitCode()
+}
+
+// noPass requires a command to fail or to be undecided.
+func (s *site) noPass(line string) {
+	s.t.Helper()
+	if exit := s.try(line); exit != 1 && exit != 3 {
+		s.t.Errorf("%s: exit %d, want 1 or 3", line, exit)
+	}
 }
 
 // A buffer can be read while a process writes to it.

@@ -222,3 +222,12 @@ func TestTurnPrintsWhatTheModelGets(t *testing.T) {
 	req := s.firstRequest(obj{"panels": panels("alarm:focus boiler")})
 	s.text(0, "turn alarm/probe").free().says(strings.Split(req.System, "\n")...).says(req.Tools...).says("boiler_read_labels")
 }
+
+func TestASecretIsNotSentEvenInAnAuthorsRun(t *testing.T) {
+	s := newSite(t, 1)
+	s.Kind("alarm").Fields["context"] = obj{"nodeLookup": "hunter2"}
+	s.Platform["secret_fields"] = obj{"alarm": "nodeLookup"}
+	for _, req := range s.run(0, "run").requests {
+		lacks(t, string(req.Body), "hunter2")
+	}
+}
