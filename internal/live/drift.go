@@ -14,8 +14,9 @@ import (
 // sortByKind files each listed tool under the kind that its _meta names, and under the
 // kind that declares it. What is left, the platform's own tools, goes under "".
 func sortByKind(ws *workspace.Workspace, listed []mcpclient.Tool) map[string][]*mcpclient.Tool {
-	declaring := map[string][]string{}
+	declaring, prefixes := map[string][]string{}, map[string]string{}
 	for _, k := range ws.Kinds {
+		prefixes[strings.Join(nameParts(k.Name), "_")] = k.Name
 		for _, t := range k.Contribution.Tools {
 			declaring[t.Name] = append(declaring[t.Name], k.Name)
 		}
@@ -32,7 +33,7 @@ func sortByKind(ws *workspace.Workspace, listed []mcpclient.Tool) map[string][]*
 		case t.Meta.Kind != "":
 			kinds = append(slices.Clone(kinds), t.Meta.Kind)
 		case len(kinds) == 0:
-			kinds = []string{kindByPrefix(ws, t.Name)}
+			kinds = []string{kindByPrefix(prefixes, t.Name)}
 		}
 		for _, kind := range kinds {
 			byKind[kind] = append(byKind[kind], t)
@@ -48,16 +49,19 @@ func isCore(ws *workspace.Workspace, name string) bool {
 
 // kindByPrefix returns the kind for which a name reads as <kind>_<verb>_<noun>, or "".
 // Otherwise leaving out _meta would get an unreviewed tool taken for one of the platform's.
-func kindByPrefix(ws *workspace.Workspace, name string) string {
-	parts := strings.Split(name, "_")
-	for n := len(parts) - 2; n > 0; n-- {
-		for _, joint := range []string{"_", "-"} {
-			if k := ws.Kind(strings.Join(parts[:n], joint)); k != nil {
-				return k.Name
-			}
+func kindByPrefix(prefixes map[string]string, name string) string {
+	const longest = 64 // no kind's name has more parts
+	parts := nameParts(name)
+	for n := min(len(parts)-2, longest); n > 0; n-- {
+		if kind := prefixes[strings.Join(parts[:n], "_")]; kind != "" {
+			return kind
 		}
 	}
 	return ""
+}
+
+func nameParts(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("_-. ", r) })
 }
 
 func markDrift(ws *workspace.Workspace, byKind map[string][]*mcpclient.Tool) {

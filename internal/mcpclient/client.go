@@ -33,7 +33,10 @@ func (f *Fault) Error() string { return f.message }
 type Client struct {
 	session *mcp.ClientSession
 	timeout time.Duration
-	secrets secret.Set
+
+	// Errors hide all that the server was handed. Its answers hide only the keys among
+	// that, or a setting such as ?toolsets=issues would garble what the model reads.
+	handed, keys secret.Set
 
 	stderr   *child.Tail // nil over HTTP
 	endpoint *endpoint   // nil over stdio
@@ -63,14 +66,24 @@ func (c *Client) dial(ctx context.Context, s workspace.Server) error {
 		return errors.New("the variable that should hold the MCP server's token is not set" + nameUnlessToken(s.TokenEnv))
 	}
 	password, _ := u.User.Password()
-	c.secrets.Add(c.endpoint.token)
-	c.secrets.Add(password)
-	for _, values := range u.Query() {
+	c.hand("token", c.endpoint.token)
+	c.hand("password", password)
+	for name, values := range u.Query() {
 		for _, value := range values {
-			c.secrets.Add(value)
+			c.hand(name, value)
 		}
 	}
 	return c.fault("connecting", c.handshake(ctx, c.endpoint.transport(), "", c.endpoint.noteProtocol))
+}
+
+// hand notes a value that the server is given under a name.
+func (c *Client) hand(name, value string) {
+	c.handed.Add(value)
+	for _, word := range []string{"key", "token", "secret", "pass", "auth", "credential"} {
+		if strings.Contains(strings.ToLower(name), word) {
+			c.keys.Add(value)
+		}
+	}
 }
 
 // nameUnlessToken does not repeat what looks like a token given in place of its variable's name.
@@ -84,13 +97,16 @@ func nameUnlessToken(variable string) string {
 // start tries twice, since some older servers exit when the first request is not initialize.
 func (c *Client) start(ctx context.Context, dir string, s workspace.Server) (err error) {
 	for _, name := range s.Env {
-		c.secrets.Add(os.Getenv(name))
+		c.hand(name, os.Getenv(name))
 	}
 	for _, protocol := range []string{"", lastWithInitialize} {
 		cmd, stderr := child.Command(ctx, dir, s.Command, s.Env)
 		c.stderr = stderr
 		err = c.handshake(ctx, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}, protocol)
-		if err == nil || cmd.Process == nil || errors.Is(err, context.DeadlineExceeded) {
+		if cmd.Process == nil {
+			return fmt.Errorf("starting the MCP server: %w", err)
+		}
+		if err == nil || errors.Is(err, context.DeadlineExceeded) {
 			break
 		}
 	}
@@ -114,7 +130,7 @@ func (c *Client) Protocol() string { return c.session.InitializeResult().Protoco
 
 // Instructions is what the server asks its clients to tell the model.
 func (c *Client) Instructions() string {
-	return c.secrets.Hide(c.session.InitializeResult().Instructions)
+	return c.keys.Hide(c.session.InitializeResult().Instructions)
 }
 
 // fault adds to err what the SDK leaves unsaid. It returns nil for nil.
@@ -122,7 +138,7 @@ func (c *Client) fault(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	why := c.secrets.Brief(err.Error())
+	why := c.handed.Brief(err.Error())
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		why = fmt.Sprintf("no answer within %v", c.timeout)

@@ -37,7 +37,7 @@ func (c *Client) pages(ctx context.Context) (tools []Tool, _ error) {
 		if size += len(raw); size > maxListingBytes {
 			return nil, fmt.Errorf("the listing is larger than the limit of %d MiB", maxListingBytes>>20)
 		}
-		page, err := ParsePage("", raw)
+		page, err := ParsePage("", []byte(c.keys.Hide(string(raw))))
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func (c *Client) Prompt(ctx context.Context, name string) (string, error) {
 	if text == "" {
 		return "", c.fault(doing, errors.New("it is empty"))
 	}
-	return c.secrets.Hide(text), nil
+	return c.keys.Hide(text), nil
 }
 
 // Call runs a tool, and returns its answer as a model would read it. Failed
@@ -93,7 +93,7 @@ func (c *Client) Call(ctx context.Context, tool, args string) (text string, fail
 	if err == nil {
 		err = json.Unmarshal(raw, &result)
 	}
-	return c.secrets.Hide(result.text()), result.IsError, c.fault("calling "+tool, err)
+	return c.keys.Hide(result.text()), result.IsError, c.fault("calling "+tool, err)
 }
 
 type callResult struct {

@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -18,19 +17,6 @@ import (
 const Path = "/mcp"
 
 const maxRequestBytes = 4 << 20
-
-// ServeStdio serves one client, with every right, until it hangs up or ctx ends.
-func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
-	err := s.For(Rights{}).Run(ctx, &mcp.IOTransport{Reader: in, Writer: keptOpen{out}})
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return err
-}
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 // Handler serves the holders of tokens, each with the rights kept under its name, or else with all.
 // It keeps no sessions: the token of each request decides what that request can reach.
