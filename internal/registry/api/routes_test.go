@@ -121,7 +121,7 @@ func TestBadRegistrationsNameTheirField(t *testing.T) {
 	f := start(t)
 	for changes, name := range map[string]string{
 		`"name":null`: "name", `"name":"crm get"`: "name", `"name":"crm..get"`: "name", `"name":"crm.get\n"`: "name", `"name":7`: "name",
-		`"display_name":" "`: "display_name", `"description":null`: "description", `"descripton":"x"`: "descripton",
+		`"display_name":" "`: "display_name", `"description":null`: "description", `"summary":"x"`: "summary",
 		`"parameter_schema":null`: "parameter_schema", `"parameter_schema":"{}"`: "parameter_schema",
 		`"parameter_schema":{"type":"objekt"}`:                                              "parameter_schema",
 		`"return_schema":{"$ref":"https://crm.invalid/schema.json"}`:                        "return_schema",

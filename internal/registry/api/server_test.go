@@ -201,9 +201,9 @@ func (f *fixture) ready(endpoint, changes string) {
 	f.want("admin", "POST /v1/agents/support/assignments", `{"tool_id":"crm.get_customer"}`, 201)
 }
 
-func (f *fixture) call(status int, says ...string) string {
+func (f *fixture) call(status int, says ...string) {
 	f.Helper()
-	return f.want("default", "POST "+tool+"/invoke", `{"agent_id":"support","arguments":{"customerId":"c"}}`, status, says...)
+	f.want("default", "POST "+tool+"/invoke", `{"agent_id":"support","arguments":{"customerId":"c"}}`, status, says...)
 }
 
 func (f *fixture) evaluate(token string, verdict scoring.Verdict) {

@@ -167,3 +167,37 @@ func TestServeNeedsAnAdminTokenAndNoWorkspace(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// The commands that the tests above do not reach.
+func TestListingAndRemoving(t *testing.T) {
+	t.Parallel()
+	s := serve(t, t.TempDir(), "--allow-private")
+	endpoint := registrytest.Start(t, registrytest.Says("{}"))
+	r := registrytest.Customer("crm.get_customer", endpoint.URL)
+	r.DisplayName = "Get\x1b[2J a customer"
+	s.post("/v1/tools", r)
+	s.post("/v1/tools/crm.get_customer/approve", registry.Ruling{Version: 1})
+	s.post("/v1/webhooks", registry.NewWebhook{URL: endpoint.URL, Secret: webhookSecret})
+	hook := get[registry.Page[registry.Webhook]](s, "/v1/webhooks").Data[0].ID
+	for _, step := range [][2]string{
+		{"show crm.get_customer", `Get\x1b[2J a customer`},
+		{"agents add ../a?b --trust low", "trust level low"},
+		{"agents change ../a?b --trust elevated", "trust level elevated"},
+		{"agents list", "../a?b elevated default"},
+		{"assign ../a?b crm.get_customer", "version 1"},
+		{"revoke crm.get_customer --version 1", "is revoked"},
+		{"assignments ../a?b", "crm.get_customer 1 revoked standard"},
+		{"unassign ../a?b crm.get_customer", "removed"},
+		{"agents remove ../a?b", "removed"},
+		{"agents list --json", `"data": []`},
+		{"secrets bind crm crm.invalid", "bound"},
+		{"secrets list", "crm crm.invalid"},
+		{"secrets remove crm --host crm.invalid", "removed"},
+		{"secrets list", "none"},
+		{"webhooks list", hook},
+		{"webhooks remove " + hook, "removed"},
+		{"audit", "delete_webhook"},
+	} {
+		s.tools(s.admin, crmSecret, step[0], 0, step[1])
+	}
+}

@@ -119,7 +119,7 @@ func (s *server) stop() {
 }
 
 // tools runs a tools command, whose words are parted by spaces, and checks its exit code and that it says something.
-func (s *server) tools(as api.Client, stdin, words string, exit int, says string) string {
+func (s *server) tools(as api.Client, stdin, words string, exit int, says string) {
 	s.t.Helper()
 	cmd := command(s.dir, []string{"THINKYEVAL_URL=" + as.URL, "THINKYEVAL_TOKEN=" + as.Token}, strings.Fields("tools "+words)...)
 	cmd.Stdin = strings.NewReader(stdin)
@@ -127,7 +127,6 @@ func (s *server) tools(as api.Client, stdin, words string, exit int, says string
 	if !strings.Contains(strings.Join(strings.Fields(out), " "), says) {
 		s.t.Fatalf("tools %s does not say %q:\n%s", words, says, out)
 	}
-	return out
 }
 
 func get[T any](s *server, path string) T {
