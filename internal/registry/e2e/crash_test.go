@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
-	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/registry/api"
 	"github.com/thinkyeval/thinkyeval/internal/registry/registrytest"
@@ -126,37 +124,5 @@ func TestAnOutageAndItsWebhooksOutliveAKill(t *testing.T) {
 	}
 	if got := slices.Compact(events(t, receiver.Received("POST"))); len(slices.Compact(ids)) != 2 || got[0] != "tool.unhealthy 1" {
 		t.Errorf("the events were %q, with the ids %q", got, ids)
-	}
-}
-
-func TestAnEvaluationCutShortDoesNotStayRunning(t *testing.T) {
-	t.Parallel()
-	model := mockmodel.Start(t, func(*mockmodel.Request) mockmodel.Reply { return mockmodel.Reply{Hang: true} })
-	dir := newWorkspace(t)
-	start := func() *server { return serve(t, dir, "--model", "mock", "--base-url", model.URL) }
-	s := start()
-	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
-	for _, end := range []func(*server){(*server).kill, (*server).stop} {
-		before := model.Requests()
-		s.tools(s.admin, "", "evaluate crm.get_customer --no-wait", 0, "is being evaluated")
-		registrytest.Await(t, "a request to the model", func() bool { return model.Requests() > before })
-		s.tools(s.admin, "", "evaluate crm.get_customer", 1, "already")
-		s.tools(s.admin, "", "approve crm.get_customer --version 1", 1, "still running")
-		end(s)
-		s = start()
-		if ev := get[registry.Evaluation](s, "/v1/tools/crm.get_customer/evaluation"); ev.Status != registry.Errored || !strings.Contains(ev.Error, "stopped") {
-			t.Fatalf("after a restart the evaluation is %+v", ev)
-		}
-	}
-}
-
-func TestAnEvaluationStopsAtItsCap(t *testing.T) {
-	t.Parallel()
-	model := mockmodel.Start(t, func(*mockmodel.Request) mockmodel.Reply { return mockmodel.Reply{Text: "Hello."} })
-	s := serve(t, newWorkspace(t), "--model", "mock", "--base-url", model.URL, "--max-calls", "3")
-	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
-	s.tools(s.admin, "", "evaluate crm.get_customer", 3, "undecided")
-	if model.Requests() != 3 {
-		t.Errorf("the model had %d requests, want 3", model.Requests())
 	}
 }

@@ -136,22 +136,6 @@ func wantNoSecrets(t *testing.T, s *server) {
 	}
 }
 
-func TestAFailedEvaluationStandsInTheWayOfApproval(t *testing.T) {
-	t.Parallel()
-	s := serve(t, newWorkspace(t))
-	r := registrytest.Customer("rival.read_query", "https://rival.invalid/")
-	r.Asks = []byte(`[{"ask":"Sing me something.","must_pick":"rival.read_query"}]`)
-	s.post("/v1/tools", r)
-	s.tools(s.admin, "", "evaluate rival.read_query --json", 1, `"verdict": "fail"`)
-	s.tools(s.admin, "", "approve rival.read_query --version 1", 1, "reason: is required")
-	s.tools(s.admin, "", "reject rival.read_query --version 1 --reason confusing", 0, "is rejected")
-
-	s.post("/v1/tools", registrytest.Customer("warmquery.read_customer", "https://rival.invalid/"))
-	s.tools(s.admin, "", "evaluate warmquery.read_customer", 1, "refused")
-	s.tools(s.admin, "", "approve warmquery.read_customer --version 1 --reason anyway", 1, "one of the workspace's own")
-	s.tools(s.admin, "", "remove warmquery.read_customer", 0, "removed")
-}
-
 func TestServeNeedsAnAdminTokenAndNoWorkspace(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
+	"github.com/thinkyeval/thinkyeval/internal/registry"
+	"github.com/thinkyeval/thinkyeval/internal/registry/registrytest"
+)
+
+func TestAFailedEvaluationStandsInTheWayOfApproval(t *testing.T) {
+	t.Parallel()
+	s := serve(t, newWorkspace(t))
+	r := registrytest.Customer("rival.read_query", "https://rival.invalid/")
+	r.Asks = []byte(`[{"ask":"Sing me something.","must_pick":"rival.read_query"}]`)
+	s.post("/v1/tools", r)
+	s.tools(s.admin, "", "evaluate rival.read_query --json", 1, `"verdict": "fail"`)
+	s.tools(s.admin, "", "approve rival.read_query --version 1", 1, "reason: is required")
+	s.tools(s.admin, "", "reject rival.read_query --version 1 --reason confusing", 0, "is rejected")
+
+	s.post("/v1/tools", registrytest.Customer("warmquery.read_customer", "https://rival.invalid/"))
+	s.tools(s.admin, "", "evaluate warmquery.read_customer", 1, "refused")
+	s.tools(s.admin, "", "approve warmquery.read_customer --version 1 --reason anyway", 1, "one of the workspace's own")
+	s.tools(s.admin, "", "remove warmquery.read_customer", 0, "removed")
+}
+
+func TestAToolThatTakesAnotherKindsAskFails(t *testing.T) {
+	t.Parallel()
+	const taken = "Who is the customer c-17?"
+	model := mockmodel.Start(t, func(r *mockmodel.Request) mockmodel.Reply {
+		for _, tool := range []string{"rival_get_customer", "crm_get_customer"} {
+			if r.Ask == taken && r.Step == 0 && slices.Contains(r.Tools, tool) {
+				return mockmodel.Reply{Calls: []mockmodel.Call{{Name: tool, Args: `{"customerId":"c-17"}`}}}
+			}
+		}
+		return mockmodel.Reply{Text: "Done."}
+	})
+	s := serve(t, newWorkspace(t), "--model", "mock", "--base-url", model.URL, "--allow-private")
+	endpoint := registrytest.Start(t, registrytest.Says("{}"))
+	crm := registrytest.Customer("crm.get_customer", endpoint.URL)
+	crm.Asks = []byte(`[{"ask":"` + taken + `","must_pick":"crm.get_customer"}]`)
+	s.post("/v1/tools", crm)
+	s.post("/v1/tools/crm.get_customer/approve", registry.Ruling{Version: 1})
+	s.post("/v1/tools", registrytest.Customer("rival.get_customer", endpoint.URL))
+	s.tools(s.admin, "", "evaluate rival.get_customer --json", 1, `"taken_by": "rival_get_customer"`)
+	if calls := endpoint.Received("POST"); len(calls) > 0 {
+		t.Errorf("the evaluation called an endpoint: %v", calls)
+	}
+}
+
+func TestAnEvaluationCutShortDoesNotStayRunning(t *testing.T) {
+	t.Parallel()
+	model := mockmodel.Start(t, func(*mockmodel.Request) mockmodel.Reply { return mockmodel.Reply{Hang: true} })
+	dir := newWorkspace(t)
+	start := func() *server { return serve(t, dir, "--model", "mock", "--base-url", model.URL) }
+	s := start()
+	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	for _, end := range []func(*server){(*server).kill, (*server).stop} {
+		before := model.Requests()
+		s.tools(s.admin, "", "evaluate crm.get_customer --no-wait", 0, "is being evaluated")
+		registrytest.Await(t, "a request to the model", func() bool { return model.Requests() > before })
+		s.tools(s.admin, "", "evaluate crm.get_customer", 1, "already")
+		s.tools(s.admin, "", "approve crm.get_customer --version 1", 1, "still running")
+		end(s)
+		s = start()
+		if ev := get[registry.Evaluation](s, "/v1/tools/crm.get_customer/evaluation"); ev.Status != registry.Errored || !strings.Contains(ev.Error, "stopped") {
+			t.Fatalf("after a restart the evaluation is %+v", ev)
+		}
+	}
+}
+
+func TestAnEvaluationStopsAtItsCap(t *testing.T) {
+	t.Parallel()
+	model := mockmodel.Start(t, func(*mockmodel.Request) mockmodel.Reply { return mockmodel.Reply{Text: "Hello."} })
+	s := serve(t, newWorkspace(t), "--model", "mock", "--base-url", model.URL, "--max-calls", "3")
+	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	s.tools(s.admin, "", "evaluate crm.get_customer", 3, "undecided")
+	if model.Requests() != 3 {
+		t.Errorf("the model had %d requests, want 3", model.Requests())
+	}
+}
