@@ -10,23 +10,27 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// call gives each refusal as the tool's own failure, which a model is shown and can act on.
 func (t *tool) call(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	args := string(req.Params.Arguments)
 	if args == "" || args == "null" {
 		args = "{}"
 	}
+	return t.answer(args, req.Session), nil
+}
+
+// answer gives each refusal as the tool's own failure, which a model is shown and can act on.
+func (t *tool) answer(args string, session *mcp.ServerSession) *mcp.CallToolResult {
 	if why := t.turn.CannotRun(t.Tool); why != "" {
-		return failure(why), nil
+		return failure(why)
 	}
 	if err := t.Schema.Check([]byte(args)); err != nil {
-		return failure("The arguments do not fit the tool's schema: " + err.Error()), nil
+		return failure("The arguments do not fit the tool's schema: " + err.Error())
 	}
 	if t.turn.Searches(t.Tool) {
 		found, _ := t.turn.Bind().Search(args)
-		return success(found), nil
+		return success(found)
 	}
-	return t.result(t.turn.Answer(t.Tool, args), req.Session), nil
+	return t.result(t.turn.Answer(t.Tool, args), session)
 }
 
 func (t *tool) result(r workspace.Result, session *mcp.ServerSession) *mcp.CallToolResult {
