@@ -23,7 +23,7 @@ import (
 type mcpServing struct {
 	*app
 	core, http       bool
-	listen           string
+	addr             string
 	limits, readOnly []string
 }
 
@@ -42,14 +42,14 @@ or that in any $THINKYEVAL_TOKEN_NAME, which is named "name".`,
   THINKYEVAL_TOKEN_GUEST=... thinkyeval mcp --http --limit guest=warmquery --read-only guest`,
 		ValidArgsFunction: a.completeKinds,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			m.http = m.http || cmd.Flags().Changed("listen")
+			m.http = m.http || cmd.Flags().Changed("addr")
 			return m.serve(cmd.Context(), args)
 		},
 	}
 	f := cmd.Flags()
 	f.BoolVar(&m.core, "core", false, "also serve the core tools and search_tools, as the platform's server does")
 	f.BoolVar(&m.http, "http", false, "serve streamable HTTP in place of stdio")
-	f.StringVar(&m.listen, "listen", "127.0.0.1:8765", "the `ADDRESS` for HTTP; implies --http")
+	f.StringVar(&m.addr, "addr", "127.0.0.1:8765", "listen on this `HOST:PORT`; implies --http")
 	f.StringArrayVar(&m.limits, "limit", nil, "limit a token to some kinds, as `NAME=KIND,KIND`")
 	f.StringSliceVar(&m.readOnly, "read-only", nil, "limit the token of this `NAME` to read tools")
 	return cmd
@@ -92,10 +92,10 @@ func (m *mcpServing) serveHTTP(ctx context.Context, ws *workspace.Workspace, ser
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(m.listen, ":") || m.listen == "" { // every interface only for whoever spells it out
-		m.listen = "127.0.0.1:" + strings.TrimPrefix(m.listen, ":")
+	if strings.HasPrefix(m.addr, ":") || m.addr == "" { // every interface only for whoever spells it out
+		m.addr = "127.0.0.1:" + strings.TrimPrefix(m.addr, ":")
 	}
-	listener, err := net.Listen("tcp", m.listen)
+	listener, err := net.Listen("tcp", m.addr)
 	if err != nil {
 		return err
 	}
