@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -24,8 +25,9 @@ type running struct {
 	opts    evaluate.Options
 	outputs outputs
 
-	planOnly bool
-	registry bool
+	planOnly   bool
+	registry   bool
+	registryDB string
 }
 
 func (a *app) running(command string) *running {
@@ -39,6 +41,7 @@ func (r *running) modelFlags(cmd *cobra.Command) {
 
 func (r *running) registryFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&r.registry, "registry", false, "include the registry's active tools as kinds")
+	cmd.Flags().StringVar(&r.registryDB, "registry-db", "", "like --registry, for the `file` that was given to serve --db")
 }
 
 func (r *running) shardFlag(cmd *cobra.Command) {
@@ -66,9 +69,9 @@ func (r *running) checkFlags(cmd *cobra.Command) error {
 	case r.opts.Concurrency < 1 || r.opts.Concurrency > maxConcurrency:
 		return errors.New("--concurrency must be from 1 to 1024")
 	case changed("max-calls") && r.opts.MaxCalls < 1:
-		return errors.New("--max-calls must be 1 or more; to call nothing, use --plan")
+		return errors.New("--max-calls must be 1 or more")
 	case changed("max-cost") && (r.opts.MaxCost <= 0 || math.IsNaN(r.opts.MaxCost)):
-		return errors.New("--max-cost must be above 0; to spend nothing, use --plan")
+		return errors.New("--max-cost must be above 0")
 	case changed("model") && r.req.Model == "":
 		return errors.New("--model is empty; name a model, or leave the flag out")
 	}
@@ -78,10 +81,10 @@ func (r *running) checkFlags(cmd *cobra.Command) error {
 // workspace loads the workspace, with the registry's tools if those were asked for.
 func (r *running) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	ws, err := r.load(ctx)
-	if err != nil || !r.registry {
+	if err != nil || (!r.registry && r.registryDB == "") {
 		return ws, err
 	}
-	kinds, err := registry.ActiveKinds(ws, registry.DefaultPath(ws.Dir))
+	kinds, err := registry.ActiveKinds(ws, cmp.Or(r.registryDB, registry.DefaultPath(ws.Dir)))
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,11 @@ func compile(source []byte) (*jsonschema.Schema, error) {
 	if err := c.AddResource(location, document); err != nil {
 		return nil, err
 	}
-	return c.Compile(location)
+	compiled, err := c.Compile(location)
+	if parts(compiled, map[*jsonschema.Schema]int{}) > maxParts {
+		return nil, fmt.Errorf("its references stand for more than %d subschemas, which is the limit", maxParts)
+	}
+	return compiled, err
 }
 
 // Err says why the Schema does not compile, or returns nil.

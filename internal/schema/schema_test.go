@@ -42,3 +42,17 @@ func TestAReferenceToAFileIsNotFollowed(t *testing.T) {
 		t.Error("the schema compiled, so the file was read")
 	}
 }
+
+func TestReferencesThatMultiplyAreRefused(t *testing.T) {
+	var defs []string
+	for i := range 60 {
+		defs = append(defs, fmt.Sprintf(`"d%d":{"allOf":[{"$ref":"#/$defs/d%d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1))
+	}
+	s := New([]byte(`{"$ref":"#/$defs/d0","$defs":{` + strings.Join(defs, ",") + `,"d60":{}}}`))
+	if err := s.Err(); err == nil || !strings.Contains(err.Error(), "100000 subschemas") || s.Check([]byte(`{}`)) != nil {
+		t.Errorf("Err() = %v, want the limit named", err)
+	}
+	if err := New([]byte(`{"properties":{"left":{"$ref":"#"},"right":{"$ref":"#"}}}`)).Err(); err != nil {
+		t.Errorf("a tree: %v", err)
+	}
+}
