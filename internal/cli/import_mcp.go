@@ -47,7 +47,7 @@ workspace yet gets a minimal thinkyeval.yaml.`,
 			}
 			listing, err := source.read(cmd.Context())
 			if err != nil {
-				return undecidedIfFault(err)
+				return err
 			}
 			imported, err := mcpimport.Import(cmd.Context(), a.dir, listing, opts)
 			if err != nil {

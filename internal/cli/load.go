@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
 	"github.com/thinkyeval/thinkyeval/internal/live"
-	"github.com/thinkyeval/thinkyeval/internal/mcpclient"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -21,7 +19,7 @@ func (a *app) load(ctx context.Context) (*workspace.Workspace, error) {
 	}
 	host, err := live.Attach(ctx, ws)
 	if err != nil {
-		return nil, undecidedIfFault(err)
+		return nil, err
 	}
 	if host != nil {
 		a.host, a.closers = host, append(a.closers, host)
@@ -35,22 +33,6 @@ func (a *app) closeHost() {
 		_ = host.Close() // its run is over
 		a.host, a.closers = nil, slices.DeleteFunc(a.closers, func(c io.Closer) bool { return c == host })
 	}
-}
-
-// A serverFault leaves a command undecided, as a provider's outage does.
-type serverFault struct{ error }
-
-// As makes it count as an evaluate.Aborted, which has that exit code.
-func (serverFault) As(target any) bool {
-	_, ok := target.(*evaluate.Aborted)
-	return ok
-}
-
-func undecidedIfFault(err error) error {
-	if _, ok := errors.AsType[*mcpclient.Fault](err); ok {
-		return serverFault{err}
-	}
-	return err
 }
 
 // selectKinds returns the kinds that args name, in order, or every kind if there are no args.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+	"github.com/thinkyeval/thinkyeval/internal/mcpclient"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 )
 
@@ -24,7 +25,7 @@ const (
 )
 
 // An exitCode ends a command that has already said all there is to say.
-// Any other error is printed, and exits with exitUsage.
+// Any other error is printed, and exits with exitUsage unless it is an outage, which leaves things undecided.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
@@ -59,7 +60,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		return int(code)
 	}
 	a.note("%v", err)
-	if errors.As(err, new(evaluate.Aborted)) {
+	if errors.As(err, new(evaluate.Aborted)) || errors.As(err, new(*mcpclient.Fault)) {
 		return exitUndecided
 	}
 	return exitUsage

@@ -76,7 +76,7 @@ func (s *staging) flags(cmd *cobra.Command, req *evaluate.Request) {
 	f.StringSliceVar(&s.mustNot, "must-not-pick", nil, "a `tool` that --ask must not pick")
 	f.StringSliceVar(&req.Staging.Rivals, "with", nil, "put these `kinds` in view, with all their tools bound")
 	f.StringVar(&s.scene, "scene", "", "use a harder scene: "+strings.Join(harder, ", "))
-	f.BoolVar(&req.BindAll, "bind-all", false, "lift the limits of 5 tools a kind and 20 a turn")
+	f.BoolVar(&req.BindAll, "bind-all", false, "bind every tool of the kinds in the scene, past the limits of 5 and 20")
 	cmd.MarkFlagsMutuallyExclusive("with", "scene")
 	_ = cmd.RegisterFlagCompletionFunc("scene", cobra.FixedCompletions(harder, cobra.ShellCompDirectiveNoFileComp))
 }

@@ -22,7 +22,9 @@ func (s *Side) load(scene Scene) (tools []*Tool, turnedDown map[*Kind]string) {
 	turnedDown = map[*Kind]string{}
 	for _, k := range s.ready(scene, scene.Kinds()) {
 		offered := k.offered(scene.Open(k.Name), slices.Contains(scene.Selected, k.Name))
-		if why := s.turnDown(len(offered), len(tools)); why != "" {
+		if s.BindAll {
+			offered = k.Tools
+		} else if why := turnDown(len(offered), len(tools)); why != "" {
 			turnedDown[k] = why
 			continue
 		}
@@ -44,9 +46,9 @@ func (s *Side) ready(scene Scene, names []string) []*Kind {
 	return kinds
 }
 
-func (s *Side) turnDown(offered, bound int) string {
+func turnDown(offered, bound int) string {
 	switch {
-	case s.BindAll || offered == 0:
+	case offered == 0:
 		return ""
 	case offered > workspace.MaxToolsPerKind:
 		return fmt.Sprintf("its kind offers %d tools, and a kind may load %d", offered, workspace.MaxToolsPerKind)

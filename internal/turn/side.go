@@ -12,7 +12,7 @@ type Side struct {
 	Catalog *Catalog
 	// Deployed is set for a running assistant, which is sent the scene and builds its own turn.
 	Deployed bool
-	// BindAll lifts the limits on tools for a kind and for a turn.
+	// BindAll binds every tool of the ready kinds in a scene, whatever their load and number.
 	BindAll bool
 
 	prompt  string

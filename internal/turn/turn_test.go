@@ -144,3 +144,11 @@ func TestIntentsOfAnyNameAreOfferedAsDistinctTools(t *testing.T) {
 		}
 	}
 }
+
+func TestBindAllBindsWhateverTheLoadAndNumber(t *testing.T) {
+	s := side(t)
+	s.BindAll = true
+	if got := len(s.Bound(turn.Scene{Panels: panels{{Kind: "six"}, {Kind: "five"}, {Kind: "mixed"}, {Kind: "two", Status: workspace.Unavailable}}})); got != 9+6+5+3 {
+		t.Errorf("%d tools are bound, want 23", got)
+	}
+}
