@@ -2,6 +2,7 @@ package main
 
 import (
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -28,20 +29,22 @@ func (o *outcome) pairs() map[string]bool {
 }
 
 func TestFiveThievesAmongAHundredKinds(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes some 13,000 requests")
+	kinds := 100
+	if build, _ := debug.ReadBuildInfo(); testing.Short() || slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		kinds = 40 // a sixth of the requests
 	}
-	s := newSite(t, 100)
+	s := newSite(t, kinds)
+	tools := kinds * 5 / 2 // and as many must-pick asks
 	var confusions, thieves []string
 	for _, theft := range s.PlantThieves(5) {
 		confusions, thieves = append(confusions, theft.Kind+"/"+theft.ID+"="+theft.TakenBy), append(thieves, theft.Taker)
 	}
 	r := s.run(1, "confusion --concurrency 16").confusions(strings.Join(confusions, " "))
 	equal(t, "failed kinds", r.failed(), slices.Sorted(slices.Values(thieves)))
-	equal(t, "pairs on the wire, owed and tested", []int{len(r.pairs()), r.Coverage.Owed, r.Coverage.Tested}, []int{250 * 99, 250 * 99, 250 * 99})
+	equal(t, "pairs on the wire, owed and tested", []int{len(r.pairs()), r.Coverage.Owed, r.Coverage.Tested}, slices.Repeat([]int{tools * (kinds - 1)}, 3))
 
-	// A kind of 2 tools leaves room for 9 of the 248 others, and one of 3 for 8 of 247.
-	const best = 100*28 + 150*31
+	// A kind of 2 tools leaves room for 9 of the others, and one of 3 for 8.
+	best := kinds*((tools-2+8)/9) + kinds*3/2*((tools-3+7)/8)
 	if turns := r.turns("Show me"); turns > best*11/10 {
 		t.Errorf("%d turns, confirmations included; the best packing takes %d", turns, best)
 	}

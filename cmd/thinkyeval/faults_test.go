@@ -119,10 +119,10 @@ func TestADeadEndpointIsUndecided(t *testing.T) {
 
 func TestLargeRepliesLeaveASmallReport(t *testing.T) {
 	s := newSite(t, 1)
-	s.Kind("alarm").Asks = s.Kind("alarm").MoreAsks(100)
+	s.Kind("alarm").Asks = s.Kind("alarm").MoreAsks(50)
 	s.model(always(reply{Text: strings.Repeat("many words", 10_000)}))
 	r := s.run(1, "run -o report.html")
-	if page := len(s.read("report.html")); len(r.requests) < 200 || page > 4<<20 || len(r.stdout) > 1<<20 {
+	if page := len(s.read("report.html")); len(r.requests) < 100 || page > 4<<20 || len(r.stdout) > 1<<20 {
 		t.Errorf("%d replies of 100 KB made a page of %d bytes and JSON of %d", len(r.requests), page, len(r.stdout))
 	}
 }

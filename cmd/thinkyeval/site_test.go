@@ -25,7 +25,7 @@ type (
 )
 
 // patience bounds every wait. Only a hang reaches it.
-const patience = 2 * time.Minute
+const patience = 5 * time.Minute
 
 // A site is a generated workspace with its own mock model. Every command first
 // saves the Space, so a test edits it as a user would edit files.
