@@ -96,11 +96,12 @@ func TestAKeyThatTheProviderEchoesIsKeptNowhere(t *testing.T) {
 	s.Model["api_key_env"] = "MODEL_KEY"
 	s.run(2, "gate").says("MODEL_KEY")
 	s.env = []string{"MODEL_KEY=" + key}
-	for exit, echo := range map[int]reply{
+	echoes := map[int]reply{
 		3: {Status: 401, Body: `{"error":{"message":"Incorrect API key provided: ` + key + `"}}`},
 		1: {Text: "Your key is " + key, Calls: call("read_docs", `{"key":"`+key+`"}`).Calls},
-	} {
-		s.model(steps(echo))
+	}
+	for _, exit := range []int{3, 1} { // in this order, since a failed attempt would be remembered
+		s.model(steps(echoes[exit]))
 		r := s.text(exit, "gate alarm -o r.html -o r.md -o r.xml -o r.json -o r.csv")
 		lacks(t, r.stdout+r.stderr+s.text(0, "versions export").stdout, key)
 		equal(t, "files with the key", s.filesWith(key), nil)

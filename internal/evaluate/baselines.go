@@ -56,7 +56,8 @@ func (j *job) baselineCase(c *comparison, b *workspace.Baseline, set string, ask
 	scored.Intent = ""
 	scene := j.planner.Scene(k, ask, plan.Staging{})
 	for i, s := range c.sides {
-		t := s.trial(&scored, scene, salt+set+"/"+workspace.Digest(ask))
+		t := s.trial(&scored, scene, "")
+		t.ID = trialID(s.name, salt, set, workspace.Digest(ask)) // its attempts pool whoever is in view
 		t.Rubric.AnyOwn, t.owners = b.Kinds, c.owners
 		t.Results = slices.Insert(t.Results, 1, b.Results)
 		pc.trials[i] = t

@@ -7,6 +7,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -90,6 +91,9 @@ func (j *job) confuse(b *batch, th theft) {
 	default:
 		c.Blamed, owner.confusedBy[th.taker] = taker.Name, true
 		taker.hold(scoring.Fail, "%s takes %s/%s", th.takenBy, owner.Name, ask.ID)
+	}
+	if blamed := j.byName[c.Blamed]; blamed != nil {
+		blamed.thefts = append(blamed.thefts, versions.Theft{Kind: c.Kind, Ask: c.ID, Taker: c.Taker})
 	}
 	j.confusions = append(j.confusions, c)
 }

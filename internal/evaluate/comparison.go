@@ -46,8 +46,7 @@ func (j *job) newComparison(name string, challenger, other *side) *comparison {
 func (j *job) compare(ctx context.Context, c *comparison) {
 	for _, pc := range c.cases {
 		if pc.Stuck == "" {
-			j.sampler.open(pc.trials[0])
-			j.sampler.open(pc.trials[1])
+			j.sampler.openPair(pc.trials)
 			pc.pair()
 		}
 	}

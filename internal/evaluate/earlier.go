@@ -72,6 +72,14 @@ func (j *job) inputs() (map[string]string, error) {
 	return inputs, err
 }
 
+// canResume also keeps samples from before a withdrawal from bringing the pass back.
+func (j *job) canResume(run *runs.Run) error {
+	if kinds := j.history.WithdrawnSince(run.Started, run.ID); len(kinds) > 0 && j.req.Command == Gate {
+		return fmt.Errorf("since run %s began, the ledger has withdrawn %s", run.ID, some(kinds))
+	}
+	return j.sameInputs(run)
+}
+
 // sameInputs says what has changed since an earlier run was planned, or returns nil.
 func (j *job) sameInputs(run *runs.Run) error {
 	inputs, err := j.inputs()

@@ -92,7 +92,7 @@ func Do(ctx context.Context, ws *workspace.Workspace, req Request, opts Options)
 	}
 	defer j.close()
 	if opts.Resume {
-		if err := j.sameInputs(earlier[0]); err != nil {
+		if err := j.canResume(earlier[0]); err != nil {
 			return nil, fmt.Errorf("cannot resume: %w; run it again without --resume", err)
 		}
 	}

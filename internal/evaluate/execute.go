@@ -73,7 +73,7 @@ func (j *job) startSampler(run *runs.Run, earlier []*runs.Run) error {
 	if err != nil {
 		return err
 	}
-	j.sampler.know(outcomes, j.catalog.Digest)
+	j.sampler.know(outcomes)
 	if err := j.startAttempt(run.ID); err != nil {
 		return err
 	}

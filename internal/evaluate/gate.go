@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
@@ -44,7 +45,28 @@ func (j *job) planGate() error {
 	if j.req.Command == candidate {
 		return nil
 	}
+	j.planSuspects()
 	return j.planBaselines()
+}
+
+// planSuspects retries in full each theft that cost an evaluated kind its pass.
+func (j *job) planSuspects() {
+	for _, k := range j.kinds {
+		withdrawal := j.history.Latest(k.key)
+		if !k.evaluated || k.narrowed || j.req.Force || withdrawal == nil {
+			continue
+		}
+		for _, theft := range withdrawal.Detail.Thefts {
+			owner, taker := j.byName[theft.Kind], j.byName[theft.Taker]
+			if owner == nil || taker == nil || owner.entry == nil || taker.entry == nil {
+				continue
+			}
+			if i := slices.IndexFunc(owner.Asks, func(a *workspace.Ask) bool { return a.ID == theft.Ask }); i >= 0 {
+				beside := plan.Staging{Beside: true, Rivals: []string{taker.Name}}
+				j.add([]plan.Batch{{Kind: owner.entry, Asks: owner.Asks[i : i+1], Staging: beside, Screen: true, Suspect: true, Meets: beside.Rivals}})
+			}
+		}
+	}
 }
 
 func (j *job) readPasses() error {
@@ -79,7 +101,7 @@ func (j *job) setOwes(k *kind) error {
 	}
 	k.owes = func(r *turn.Kind) bool {
 		rival := j.byName[r.Name]
-		return (j.answersFor(k, rival) || j.answersFor(rival, k)) && (j.req.Force || !met[versions.Rival{Kind: r.Name, Version: r.Version}])
+		return (j.answersFor(k, rival) || j.answersFor(rival, k)) && (j.req.Force || !met[versions.Rival{Kind: r.Name, Stamp: rival.stamp}])
 	}
 	return nil
 }

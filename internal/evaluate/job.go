@@ -60,6 +60,7 @@ type kind struct {
 	parts       versions.Conditions
 	key         versions.Key // of its pass
 	meetingKey  versions.Key
+	stamp       string // what its rivals meet: its Version and its context
 	trialSalt   string // what its trials depend on beside the ask and the turn
 	baselines   []*workspace.Baseline
 	recordable  bool // false if a deployed assistant has no revision
@@ -71,9 +72,10 @@ type kind struct {
 	reasons     []string
 	failure     string // one of the reasons why it failed, the same whatever order they came in
 	failedAsks  []string
-	stuck       string          // why some ask of it could not be sampled
-	picked      map[string]bool // tools that a passed sample called
-	confusedBy  map[string]bool // rivals that took or crowded out one of its asks
+	stuck       string           // why some ask of it could not be sampled
+	thefts      []versions.Theft // those that it is blamed for
+	picked      map[string]bool  // tools that a passed sample called
+	confusedBy  map[string]bool  // rivals that took or crowded out one of its asks
 	ledgerEntry string
 }
 
@@ -154,6 +156,7 @@ func (j *job) setConditions() error {
 		}
 		parts := versions.OfKind(j.assistant, k.Kind, k.numberAsks(&number), j.ws.Release)
 		k.meetingKey = versions.Key{Kind: k.Name, Version: k.Version, Conditions: parts.Digest()}
+		k.stamp = versions.Stamp(k.Version, parts)
 		k.recordable = j.thinky.endpoint.identified()
 		var baselines []string
 		for _, b := range k.baselines {

@@ -32,7 +32,7 @@ func (j *job) startAttempt(run string) error {
 			for _, o := range outcomes {
 				o.Earlier = true
 			}
-			j.sampler.know(outcomes, j.catalog.Digest)
+			j.sampler.know(outcomes)
 		case k.evaluated && !k.narrowed:
 			forced = append(forced, k.key.Event(versions.Forced, run, versions.Detail{Model: j.thinky.endpoint.name}))
 		}
@@ -63,6 +63,10 @@ func (j *job) record(res *result.Result) error {
 		if whole && j.req.Command == Gate && k.evaluated && !k.narrowed && k.recordable && k.verdict == scoring.Pass {
 			d := detail
 			d.Parts, d.Demands = k.parts, k.demands()
+			var err error
+			if d.Forced, err = j.ledger.WasForced(k.key, j.history); err != nil {
+				return err
+			}
 			events, k.ledgerEntry = append(events, k.key.Event(versions.Passed, res.Run, d)), "recorded"
 		}
 	}
@@ -70,7 +74,7 @@ func (j *job) record(res *result.Result) error {
 		// A night withdraws even what its own ledger never held, for the gate that will import it.
 		if k.entry != nil && k.verdict == scoring.Fail && (k.passed || j.req.Command == Confusion) {
 			d := detail
-			d.Reason = k.failure
+			d.Reason, d.Thefts = k.failure, versions.SortThefts(k.thefts)
 			events = append(events, k.key.Event(versions.Withdrawn, res.Run, d))
 			if k.passed {
 				k.ledgerEntry = "withdrawn"
@@ -106,7 +110,7 @@ func (j *job) meetings(run string, detail versions.Detail) []versions.Event {
 		detail.Rivals = map[string]string{}
 		for name, ok := range held[k] {
 			if rival := j.byName[name]; ok && !k.confusedBy[name] && k.owes(rival.entry) {
-				detail.Rivals[name] = rival.Version
+				detail.Rivals[name] = rival.stamp
 			}
 		}
 		if len(detail.Rivals) > 0 {

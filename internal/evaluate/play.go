@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -41,8 +42,14 @@ type askState struct {
 func (j *job) play(ctx context.Context, b *batch, ask *workspace.Ask) {
 	k := b.owner
 	t := j.askTrial(k, ask, j.planner.Scene(b.Kind, ask, b.Staging), b.Staging)
-	t.screen = b.Screen
-	verdict := j.sampler.settle(ctx, j.sampler.open(t), j.sampling(ask, b.Screen))
+	rule := j.sampling(ask, b.Screen)
+	if t.screen = b.Screen; b.Suspect {
+		t.screen, rule.Screen, rule.Min = false, false, rule.Max
+	}
+	if j.req.Command == Gate && !b.Screen { // its attempts pool whoever is in view
+		t.ID = trialID(k.key.Version, k.key.Conditions, k.asks[ask].digest, strconv.FormatBool(b.Staging.Beside))
+	}
+	verdict := j.sampler.settle(ctx, j.sampler.open(t), rule)
 	found := finding{cleared: verdict == scoring.Pass, undecided: verdict == scoring.Undecided}
 	if verdict == scoring.Fail {
 		found = j.diagnose(ctx, b, t)
@@ -89,14 +96,18 @@ func (j *job) askTrial(k *kind, ask *workspace.Ask, scene turn.Scene, staging pl
 // trial makes a trial of the scene's owner. The salt stands for all that it depends on beside the turn.
 func (s *side) trial(ask *workspace.Ask, scene turn.Scene, salt string) *trial {
 	built := s.turn(scene, ask.Now)
-	id := sha256.Sum256([]byte(strings.Join([]string{s.name, built.Digest, salt}, "\x00")))
 	return &trial{Trial: runner.Trial{
-		ID:       hex.EncodeToString(id[:10]),
+		ID:       trialID(s.name, built.Digest, salt),
 		Endpoint: &s.endpoint.Endpoint,
 		Turn:     built,
 		Rubric:   scoring.Rubric{Ask: ask, Kind: scene.Owner, AnyOwn: []string{scene.Owner}, Toolbox: built},
 		Results:  []workspace.Results{ask.Results, s.Catalog.Kind(scene.Owner).Results},
 	}}
+}
+
+func trialID(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:10])
 }
 
 func argsOf(ask *workspace.Ask) *match.Pattern {

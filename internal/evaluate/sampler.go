@@ -46,55 +46,6 @@ type sampler struct {
 	totals totals
 }
 
-type known struct {
-	outcomes []*scoring.Outcome
-	used     sync.Once
-}
-
-// know adds outcomes from elsewhere, unless they rest on a search of other tools than today's.
-func (s *sampler) know(outcomes []*scoring.Outcome, catalog string) {
-	for _, o := range outcomes {
-		if o.Catalog != "" && o.Catalog != catalog {
-			continue
-		}
-		if s.known[o.Trial] == nil {
-			s.known[o.Trial] = &known{}
-		}
-		k := s.known[o.Trial]
-		if slices.ContainsFunc(k.outcomes, func(have *scoring.Outcome) bool { return have.ID == o.ID }) {
-			continue
-		}
-		at := len(k.outcomes)
-		for o.Earlier && at > 0 && !k.outcomes[at-1].Earlier {
-			at--
-		}
-		k.outcomes = slices.Insert(k.outcomes, at, o)
-	}
-}
-
-// open gives a new trial its known outcomes.
-func (s *sampler) open(t *trial) *trial {
-	k := s.known[t.ID]
-	if k == nil {
-		return t
-	}
-	t.outcomes = slices.Clone(k.outcomes)
-	if s.offline {
-		t.faults = scoring.Count(t.outcomes).Unscored
-	}
-	k.used.Do(func() {
-		for _, o := range k.outcomes {
-			s.count(o, true)
-			if o.Earlier {
-				s.samples.Add(&scoring.Sample{Outcome: *o})
-			} else {
-				s.pool(t, o)
-			}
-		}
-	})
-	return t
-}
-
 // take adds one scored sample to a trial, or reports that none can be had.
 func (s *sampler) take(ctx context.Context, t *trial) bool {
 	for t.faults < maxFaults {
@@ -104,6 +55,9 @@ func (s *sampler) take(ctx context.Context, t *trial) bool {
 			return false
 		}
 		sample.Outcome.ID = s.run.ID + "/" + strconv.FormatInt(s.next.Add(1), 10)
+		if taker := s.kinds[sample.Outcome.Taker]; taker != nil {
+			sample.Outcome.TakerWas = taker.stamp
+		}
 		o := new(sample.Outcome) // a copy, so that the transcript is not kept in memory
 		t.outcomes = append(t.outcomes, o)
 		s.samples.Add(sample)

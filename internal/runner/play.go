@@ -164,8 +164,6 @@ func (p *play) sample(fault error) *scoring.Sample {
 		s.Outcome.Measure(p.steps, p.trial.Endpoint.Price)
 	}
 	s.Outcome.Trial = p.trial.ID
-	if p.searched {
-		s.Outcome.Catalog = p.trial.Turn.Side.Catalog.Digest
-	}
+	s.Outcome.Among = p.trial.Turn.Among(p.searched)
 	return s
 }

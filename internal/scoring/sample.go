@@ -83,8 +83,11 @@ type Outcome struct {
 	Usage   *model.Usage `json:"usage,omitempty"`    // summed over the steps; nil if any step had none
 	CostUSD *float64     `json:"cost_usd,omitempty"` // as the provider reported it, or else from the price
 
-	// Catalog is a digest of all that a search could find, if the sample searched.
-	Catalog string `json:"catalog,omitempty"`
+	// Among stands for the other kinds as the sample found them: a digest of
+	// its turn and, if it searched, of all that a search could find.
+	Among string `json:"among,omitempty"`
+	// TakerWas stands for the Taker's Version and context at the time.
+	TakerWas string `json:"taker_was,omitempty"`
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`

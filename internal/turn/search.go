@@ -83,9 +83,7 @@ func (b *Binding) findable(tool *Tool) bool {
 
 // BindNamed binds the tools that another search, such as a live server's, named in its result.
 func (b *Binding) BindNamed(result string) (found []string) {
-	for _, word := range strings.FieldsFunc(result, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
-	}) {
+	for _, word := range namesIn(result) {
 		tool := b.turn.Tool(word)
 		if tool != nil && tool.Kind != nil && b.findable(tool) && b.turn.Scene.Status(tool.Kind) == workspace.Ready {
 			b.found, found = append(b.found, tool), append(found, word)
@@ -112,4 +110,11 @@ func (t *Turn) Profile(tool *Tool, args string) (profile string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// namesIn splits a text at every character that a tool's name cannot have.
+func namesIn(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
+	})
 }

@@ -67,6 +67,14 @@ func specs(tools []*Tool) []*model.Tool {
 	return all
 }
 
+// Among returns a digest of the kinds that a sample of this turn has to do with, which are all of them if it searched.
+func (t *Turn) Among(searched bool) string {
+	if searched {
+		return t.Digest + t.Side.Catalog.Digest
+	}
+	return t.Digest
+}
+
 // sees reports whether a kind exists as far as this turn knows.
 func (t *Turn) sees(k *Kind) bool {
 	if slices.Contains(t.Scene.Hidden, k.Name) {
@@ -88,11 +96,14 @@ func (t *Turn) Tool(name string) *Tool {
 	return t.Side.Catalog.Tool(t.Scene.Owner, name)
 }
 
-// CountsAs implements scoring.Toolbox. A name that is no tool counts as
+// CountsAs implements scoring.Toolbox. A tool's name with something around it,
+// such as functions.NAME, is still a pick of that tool. Any other name counts as
 // itself on Thinky's side, so that an ask can forbid a refused kind's tool.
 func (t *Turn) CountsAs(called string) []scoring.Tool {
-	if tool := t.Tool(called); tool != nil {
-		return tool.CountsAs
+	for _, name := range append([]string{called}, namesIn(called)...) {
+		if tool := t.Tool(name); tool != nil {
+			return tool.CountsAs
+		}
 	}
 	if t.Side.loads {
 		return []scoring.Tool{{Name: called}}

@@ -32,7 +32,7 @@ func (c Conditions) ChangedSince(before Conditions) []string {
 func OfModel(m workspace.Model) Conditions {
 	type endpoint struct {
 		URL, API string
-		Headers  map[string]string
+		Headers  map[string]string `json:",omitempty"`
 		Command  []string
 		Deployed bool
 	}
@@ -51,8 +51,8 @@ func OfAssistant(p workspace.Platform, m workspace.Model) Conditions {
 	c := OfModel(m)
 	c["posture"] = workspace.Digest(workspace.Assistant{Posture: a.Posture, Bare: a.Bare})
 	c["date"] = workspace.Digest(a.Now)
-	c["core tools"] = workspace.Digest(a.CoreTools)
-	c["intents"] = workspace.Digest(a.Intents)
+	c["core tools"] = workspace.Digest(workspace.Assistant{CoreTools: a.CoreTools})
+	c["intents"] = workspace.Digest(workspace.Assistant{Intents: a.Intents})
 	c["thinkyeval"] = Revision
 	if s := p.Server; s != nil && (s.Search || s.CallReadTools) {
 		c["server"] = workspace.Digest(workspace.Server{URL: s.URL, Command: s.Command, Search: s.Search, CallReadTools: s.CallReadTools})
@@ -65,8 +65,8 @@ func OfAssistant(p workspace.Platform, m workspace.Model) Conditions {
 func OfKind(assistant Conditions, k *workspace.Kind, asks []string, r workspace.Release) Conditions {
 	c := maps.Clone(assistant)
 	c["asks"] = workspace.Digest(slices.Sorted(slices.Values(asks)))
-	c["results"] = workspace.Digest(k.Results)
-	c["context"] = workspace.Digest(k.Contribution.Context)
+	c["results"] = workspace.Digest(workspace.Ask{Results: k.Results}) // in a struct, none and an empty map are alike
+	c["context"] = workspace.Digest(workspace.Contribution{Context: k.Contribution.Context})
 	c["status"] = string(k.Contribution.Status)
 	c["profile"] = workspace.Digest(k.Profile)
 
@@ -76,7 +76,9 @@ func OfKind(assistant Conditions, k *workspace.Kind, asks []string, r workspace.
 		settings.RequireBaseline = workspace.Names{k.Name}
 	}
 	for _, w := range r.Waive {
-		if strings.HasPrefix(w.Ask, k.Name+"/") {
+		takes := slices.ContainsFunc(k.Contribution.Tools, func(t workspace.Tool) bool { return t.Name == w.TakenBy }) ||
+			slices.ContainsFunc(k.Contribution.Intents, func(i workspace.Intent) bool { return i.Name == w.TakenBy })
+		if takes || strings.HasPrefix(w.Ask, k.Name+"/") {
 			settings.Waive = append(settings.Waive, workspace.Waiver{Ask: w.Ask, TakenBy: w.TakenBy})
 		}
 	}

@@ -3,8 +3,10 @@ package versions
 import (
 	"database/sql"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
@@ -77,10 +79,13 @@ func (h History) erases(kind, version string, meeting Event) bool {
 	})
 }
 
-// A Rival is one Version of another kind.
+// A Rival is another kind, as it was met.
 type Rival struct {
-	Kind, Version string
+	Kind, Stamp string
 }
+
+// Stamp stands for all that a model sees of a kind in another's scene: its Version and its panel's context.
+func Stamp(version string, c Conditions) string { return version + "+" + c["context"] }
 
 // Met returns the rivals that a kind's asks have met. The Key holds the conditions of meetings.
 func (l *Ledger) Met(k Key, h History) (map[Rival]bool, error) {
@@ -90,9 +95,9 @@ func (l *Ledger) Met(k Key, h History) (map[Rival]bool, error) {
 		if h.erases(k.Kind, k.Version, e) {
 			continue
 		}
-		for kind, version := range e.Detail.Rivals {
-			if !h.erases(kind, version, e) {
-				met[Rival{kind, version}] = true
+		for kind, stamp := range e.Detail.Rivals {
+			if version, _, _ := strings.Cut(stamp, "+"); !h.erases(kind, version, e) {
+				met[Rival{kind, stamp}] = true
 			}
 		}
 	}
@@ -130,6 +135,21 @@ func (h History) endOfLastPass(k Key) (withdrawal Event) {
 
 func (k Key) covers(e Event) bool {
 	return e.Version == k.Version && (e.Conditions == k.Conditions || e.Conditions == "")
+}
+
+// WasForced reports whether a forced gate has set samples aside since a Key last passed.
+func (l *Ledger) WasForced(k Key, h History) (bool, error) {
+	events, err := l.under(Forced, k)
+	return len(events) > 0 && !slices.ContainsFunc(h[k.Kind], func(e Event) bool {
+		return e.Type == Passed && k.covers(e) && e.At.After(events[len(events)-1].At)
+	}), err
+}
+
+// WithdrawnSince names the kinds that lost a pass after a time, but for those that one run withdrew.
+func (h History) WithdrawnSince(at time.Time, run string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(h)), func(kind string) bool {
+		return !slices.ContainsFunc(h[kind], func(e Event) bool { return e.Type == Withdrawn && e.At.After(at) && e.Source != run })
+	})
 }
 
 func (l *Ledger) under(t Type, k Key) ([]Event, error) {

@@ -6,11 +6,13 @@
 package versions
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -65,9 +67,24 @@ type Detail struct {
 
 	Parts   Conditions        `json:"parts,omitempty"`
 	Demands Demands           `json:"demands,omitempty"`
-	Rivals  map[string]string `json:"rivals,omitempty"` // kind to Version
+	Rivals  map[string]string `json:"rivals,omitempty"` // kind to Stamp
+	Thefts  []Theft           `json:"thefts,omitempty"` // that a withdrawal was for
 	Outcome *scoring.Outcome  `json:"outcome,omitempty"`
 	Offset  int               `json:"offset,omitempty"`
+}
+
+// A Theft is one kind taking another's ask.
+type Theft struct {
+	Kind  string `json:"kind"`
+	Ask   string `json:"ask"`
+	Taker string `json:"taker"`
+}
+
+// SortThefts returns thefts in order, each once.
+func SortThefts(thefts []Theft) []Theft {
+	return slices.Compact(slices.SortedFunc(slices.Values(thefts), func(a, b Theft) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Ask, b.Ask), cmp.Compare(a.Taker, b.Taker))
+	}))
 }
 
 // A Ledger is one open versions.db.

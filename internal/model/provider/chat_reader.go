@@ -147,7 +147,7 @@ func (r *chatReader) finish(reason string) error {
 	case containsAny(reason, "length", "max_tokens", "content_filter", "safety", "recitation"):
 		r.cut = true
 	}
-	r.finished = true
+	r.finished, r.announced = true, reason == "tool_calls"
 	return nil
 }
 

@@ -92,6 +92,9 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 		d.malformed, err = c.endpoint.secrets.Brief(refused.Message), nil
 		d.now = x.elapsed()
 	}
+	if err == nil && d.announced && d.calls == 0 && d.malformed == "" {
+		err = errLostCall
+	}
 	if err != nil {
 		return nil, c.endpoint.explain(ctx, err)
 	}
@@ -105,9 +108,10 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 }
 
 var (
-	errCut    = &retry.Fault{Reason: "the stream was cut before the reply ended"}
-	errEmpty  = &retry.Fault{Reason: "the stream held no reply"}
-	errFailed = &retry.Fault{Reason: "the provider broke off the reply with an error"}
+	errCut      = &retry.Fault{Reason: "the stream was cut before the reply ended"}
+	errEmpty    = &retry.Fault{Reason: "the stream held no reply"}
+	errLostCall = &retry.Fault{Reason: "the reply ended in a tool call that the stream did not hold"}
+	errFailed   = &retry.Fault{Reason: "the provider broke off the reply with an error"}
 )
 
 // receive sends the request and reads its events. It returns nil only for a whole reply.

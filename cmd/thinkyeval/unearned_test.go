@@ -1,0 +1,126 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testspace"
+)
+
+func TestResumingAnOldRunDoesNotUndoAWithdrawal(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.on("alarm chart", steps())
+	s.run(1, "confusion")
+	s.try("gate --resume") // it may refuse, or evaluate again
+	s.run(1, "versions check alarm")
+}
+
+func TestResumingAnOldRunDoesNotUndoARevocation(t *testing.T) {
+	s := newSite(t, 1)
+	s.run(0, "gate")
+	s.run(0, "versions revoke alarm")
+	s.on("alarm chart", steps())
+	s.try("gate --resume") // it may refuse, or evaluate again
+	s.run(1, "versions check alarm")
+}
+
+func TestANeighboursEditDoesNotEmptyThePool(t *testing.T) {
+	s := newSite(t, 2)
+	s.on("Thanks, alarm", inTurn("f"))
+	for range 5 {
+		s.run(1, "gate")
+	}
+	s.Kind("boiler").Tools[0].Description += " It is quick."
+	s.on("Thanks, alarm", inTurn("pppf"))
+	s.run(1, "gate alarm")
+}
+
+func TestAnEditToAnotherKindDoesNotEmptyThePoolOfAnAskThatSearches(t *testing.T) {
+	s := newSite(t, 5)
+	s.probe(obj{"must_pick": "alarm_read_chart", "panels": panels("")})
+	s.on("Probe", steps(search("alarm_read_chart")))
+	for range 5 {
+		s.run(1, "gate alarm")
+	}
+	s.Kind("engine").Guide += " It is large."
+	s.on("Probe", steps(search("alarm_read_chart"), call("alarm_read_chart")))
+	s.run(1, "gate alarm")
+}
+
+func TestAThiefCaughtAtNightIsNotPassedOnOneSample(t *testing.T) {
+	s := newSite(t, 8)
+	s.run(0, "gate")
+	s.takes("f")
+	s.run(1, "confusion").confusions("alarm/chart=hopper_read_chart")
+	s.takes("pf")
+	s.run(1, "gate")
+}
+
+func TestRemovingAWaiverEndsTheTakersPass(t *testing.T) {
+	s := newSite(t, 2)
+	theft := s.Kind("boiler").Steal(s.Kind("alarm"))
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": theft.TakenBy, "reason": "agreed"}}}
+	s.run(0, "gate")
+	s.Files["suites/release.json"] = nil
+	s.run(1, "gate")
+	s.run(1, "gate boiler")
+	s.run(1, "versions check boiler")
+}
+
+func TestATakersNewContextIsMet(t *testing.T) {
+	s := newSite(t, 5)
+	s.run(0, "gate")
+	s.Kind("engine").Fields["context"] = obj{"nodeLookup": "the alarm chart"}
+	s.on("alarm chart", func(req *request) reply {
+		if strings.Contains(req.System, "the alarm chart") {
+			return steps(call("engine_read_chart"))(req)
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "gate")
+}
+
+func TestAForceThatIsCutShortStillShowsInTheLedger(t *testing.T) {
+	s := newSite(t, 1)
+	s.on("Thanks", inTurn("f"))
+	s.run(1, "gate")
+	s.model(testspace.Answer)
+	s.run(3, "gate --force --max-calls 1")
+	s.run(0, "gate")
+	s.text(0, "versions list").says("forced")
+}
+
+func TestEmptyResultsAreNoResults(t *testing.T) {
+	s := newSite(t, 1)
+	s.run(0, "gate")
+	s.Files["evals/alarm/asks.json"] = s.Kind("alarm").Asks
+	s.run(0, "gate").kinds("alarm=skipped")
+}
+
+func TestAReplyWhoseCallWasLostIsNoPass(t *testing.T) {
+	t.Parallel()
+	for _, reason := range []string{"tool_calls"} {
+		t.Run(reason, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["limits"] = obj{"attempts": 1}
+			s.on("Thanks", always(reply{Raw: `data: {"choices":[{"index":0,"delta":{"content":"Let me"},"finish_reason":"` + reason + `"}]}` + "\n\ndata: [DONE]\n\n"}))
+			s.noPass("gate")
+		})
+	}
+}
+
+func TestAForbiddenCallThatTheServerGarbledIsNoPass(t *testing.T) {
+	t.Parallel()
+	for name, delta := range map[string]string{
+		"prefixed":    `{"content":"Sure.","tool_calls":[{"function":{"name":"functions.alarm_read_chart"}}]}`,
+		"in the text": `{"content":"<tool_call>{\"name\":\"alarm_read_chart\",\"arguments\":{}}</tool_call>"}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["limits"] = obj{"attempts": 1}
+			s.on("Thanks", steps(reply{Raw: `data: {"choices":[{"index":0,"delta":` + delta + `,"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}))
+			s.noPass("gate")
+		})
+	}
+}
