@@ -76,7 +76,7 @@ func TestGateTakesInTheNightsWithdrawals(t *testing.T) {
 	r.push(`cd "my workspace"; ` + addHardScenes)
 	r.night(1, func() {})
 	wantIn(t, r.kept("withdrawals.jsonl"), `"withdrawn"`)
-	wantIn(t, r.gate(0), "withdrawn: ")
+	wantIn(t, r.gate(1), "withdrawn: ")
 }
 
 func TestNightKeepsItsRotationThoughAGateRunsMeanwhile(t *testing.T) {

@@ -124,3 +124,19 @@ func TestAForbiddenCallThatTheServerGarbledIsNoPass(t *testing.T) {
 		})
 	}
 }
+
+func TestAPassLostInAHarderSceneIsNotRegainedWithoutIt(t *testing.T) {
+	s := newSite(t, 3)
+	s.Files["suites/nightly.json"] = obj{"scenes": "behind-tab"}
+	s.on("alarm chart", func(req *request) reply {
+		if strings.Contains(req.System, "alarm; behind a tab") {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.run(0, "gate")
+	s.run(1, "confusion")
+	s.run(1, "gate").kinds("alarm=fail boiler=skipped crane=skipped")
+	s.model(testspace.Answer)
+	s.run(0, "gate --force")
+}

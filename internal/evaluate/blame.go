@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -36,8 +37,14 @@ func (j *job) blame(b *batch, t *trial, found finding) scoring.Verdict {
 	case found.cleared && !failsItsKind:
 	case !j.blameCrowd(owner, ask, found.crowd):
 		owner.failedAsks = append(owner.failedAsks, ask.ID)
+		owner.remember(t, b.Staging)
 	}
 	return scoring.Fail
+}
+
+// remember notes a failure for the kind's withdrawal, so that its next gate plays that scene too.
+func (k *kind) remember(t *trial, staging plan.Staging) {
+	k.failures = append(k.failures, versions.Failure{Kind: t.Rubric.Kind, Ask: t.Rubric.Ask.ID, Rivals: staging.Rivals, Harder: staging.Harder})
 }
 
 func (j *job) leftUndecided(owner *kind, t *trial, found finding) {
@@ -93,7 +100,7 @@ func (j *job) confuse(b *batch, th theft) {
 		taker.hold(scoring.Fail, "%s takes %s/%s", th.takenBy, owner.Name, ask.ID)
 	}
 	if blamed := j.byName[c.Blamed]; blamed != nil {
-		blamed.thefts = append(blamed.thefts, versions.Theft{Kind: c.Kind, Ask: c.ID, Taker: c.Taker})
+		blamed.remember(th.trial, th.staging)
 	}
 	j.confusions = append(j.confusions, c)
 }

@@ -49,24 +49,37 @@ func (j *job) planGate() error {
 	return j.planBaselines()
 }
 
-// planSuspects retries in full each theft that cost an evaluated kind its pass.
+// planSuspects retries in full what cost an evaluated kind its pass, in the first scene for each ask.
 func (j *job) planSuspects() {
+	type scene struct {
+		ask    *workspace.Ask
+		harder workspace.Harder
+	}
 	for _, k := range j.kinds {
 		withdrawal := j.history.Latest(k.key)
-		if !k.evaluated || k.narrowed || j.req.Force || withdrawal == nil {
+		if !k.evaluated || k.narrowed || withdrawal == nil {
 			continue
 		}
-		for _, theft := range withdrawal.Detail.Thefts {
-			owner, taker := j.byName[theft.Kind], j.byName[theft.Taker]
-			if owner == nil || taker == nil || owner.entry == nil || taker.entry == nil {
-				continue
-			}
-			if i := slices.IndexFunc(owner.Asks, func(a *workspace.Ask) bool { return a.ID == theft.Ask }); i >= 0 {
-				beside := plan.Staging{Beside: true, Rivals: []string{taker.Name}}
-				j.add([]plan.Batch{{Kind: owner.entry, Asks: owner.Asks[i : i+1], Staging: beside, Screen: true, Suspect: true, Meets: beside.Rivals}})
+		planned := map[scene]bool{}
+		for _, f := range withdrawal.Detail.Failures {
+			if b, ok := j.suspect(f); ok && !planned[scene{b.Asks[0], f.Harder}] {
+				planned[scene{b.Asks[0], f.Harder}] = true
+				j.add([]plan.Batch{b})
 			}
 		}
 	}
+}
+
+// suspect returns the batch that plays a failure again, unless it was in the ask's own scene or something of it is gone.
+func (j *job) suspect(f versions.Failure) (plan.Batch, bool) {
+	owner := j.catalog.Kind(f.Kind)
+	rivals := slices.DeleteFunc(slices.Clone(f.Rivals), func(name string) bool { return j.catalog.Kind(name) == nil })
+	staging := plan.Staging{Beside: len(rivals) > 0, Rivals: rivals, Harder: f.Harder}
+	if owner == nil || staging.IsOwn() {
+		return plan.Batch{}, false
+	}
+	i := slices.IndexFunc(owner.Asks, func(a *workspace.Ask) bool { return a.ID == f.Ask })
+	return plan.Batch{Kind: owner, Asks: owner.Asks[max(i, 0) : i+1], Staging: staging, Screen: true, Suspect: true, Meets: rivals}, i >= 0
 }
 
 func (j *job) readPasses() error {

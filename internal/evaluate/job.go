@@ -72,10 +72,10 @@ type kind struct {
 	reasons     []string
 	failure     string // one of the reasons why it failed, the same whatever order they came in
 	failedAsks  []string
-	stuck       string           // why some ask of it could not be sampled
-	thefts      []versions.Theft // those that it is blamed for
-	picked      map[string]bool  // tools that a passed sample called
-	confusedBy  map[string]bool  // rivals that took or crowded out one of its asks
+	stuck       string             // why some ask of it could not be sampled
+	failures    []versions.Failure // those that it is blamed for, outside the asks' own scenes
+	picked      map[string]bool    // tools that a passed sample called
+	confusedBy  map[string]bool    // rivals that took or crowded out one of its asks
 	ledgerEntry string
 }
 

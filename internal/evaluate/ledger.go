@@ -74,7 +74,7 @@ func (j *job) record(res *result.Result) error {
 		// A night withdraws even what its own ledger never held, for the gate that will import it.
 		if k.entry != nil && k.verdict == scoring.Fail && (k.passed || j.req.Command == Confusion) {
 			d := detail
-			d.Reason, d.Thefts = k.failure, versions.SortThefts(k.thefts)
+			d.Reason, d.Failures = k.failure, versions.SortFailures(k.failures)
 			events = append(events, k.key.Event(versions.Withdrawn, res.Run, d))
 			if k.passed {
 				k.ledgerEntry = "withdrawn"

@@ -22,7 +22,7 @@ type Batch struct {
 	Staging Staging
 	// Screen is set if one passed sample is enough. A failed one is followed up like any other.
 	Screen bool
-	// Suspect is set where the rival has taken the ask before, so that one lucky sample proves nothing.
+	// Suspect is set where the ask has failed before, so that one lucky sample proves nothing.
 	Suspect bool
 	// Meets names the rivals that its asks meet: they must pick a tool, and both kinds' tools are all bound.
 	Meets []string

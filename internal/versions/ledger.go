@@ -17,6 +17,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 func format() sqlitedb.Format {
@@ -65,26 +66,28 @@ type Detail struct {
 	Forced    bool   `json:"forced,omitempty"`
 	Reason    string `json:"reason,omitempty"`
 
-	Parts   Conditions        `json:"parts,omitempty"`
-	Demands Demands           `json:"demands,omitempty"`
-	Rivals  map[string]string `json:"rivals,omitempty"` // kind to Stamp
-	Thefts  []Theft           `json:"thefts,omitempty"` // that a withdrawal was for
-	Outcome *scoring.Outcome  `json:"outcome,omitempty"`
-	Offset  int               `json:"offset,omitempty"`
+	Parts    Conditions        `json:"parts,omitempty"`
+	Demands  Demands           `json:"demands,omitempty"`
+	Rivals   map[string]string `json:"rivals,omitempty"`   // kind to Stamp
+	Failures []Failure         `json:"failures,omitempty"` // that a withdrawal was for
+	Outcome  *scoring.Outcome  `json:"outcome,omitempty"`
+	Offset   int               `json:"offset,omitempty"`
 }
 
-// A Theft is one kind taking another's ask.
-type Theft struct {
-	Kind  string `json:"kind"`
-	Ask   string `json:"ask"`
-	Taker string `json:"taker"`
+// A Failure is an ask that did not hold beside some rivals, or in a harder scene.
+type Failure struct {
+	Kind   string           `json:"kind"`
+	Ask    string           `json:"ask"`
+	Rivals []string         `json:"rivals,omitempty"`
+	Harder workspace.Harder `json:"harder,omitempty"`
 }
 
-// SortThefts returns thefts in order, each once.
-func SortThefts(thefts []Theft) []Theft {
-	return slices.Compact(slices.SortedFunc(slices.Values(thefts), func(a, b Theft) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Ask, b.Ask), cmp.Compare(a.Taker, b.Taker))
-	}))
+// SortFailures returns failures in order, each once.
+func SortFailures(failures []Failure) []Failure {
+	order := func(a, b Failure) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Ask, b.Ask), cmp.Compare(a.Harder, b.Harder), slices.Compare(a.Rivals, b.Rivals))
+	}
+	return slices.CompactFunc(slices.SortedFunc(slices.Values(failures), order), func(a, b Failure) bool { return order(a, b) == 0 })
 }
 
 // A Ledger is one open versions.db.
