@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/secret"
 )
 
 // Command prepares argv to run in dir, with the variables that programs need to
@@ -30,24 +32,19 @@ func Command(ctx context.Context, dir string, argv, env []string) (*exec.Cmd, *T
 	cmd.WaitDelay = time.Second // a grandchild may hold the pipes open
 	tail := &Tail{}
 	for _, name := range env {
-		if value := os.Getenv(name); len(value) >= minSecretLen {
-			tail.secrets = append(tail.secrets, value, "[$"+name+"]")
-		}
+		tail.secrets.Add(os.Getenv(name))
 	}
 	cmd.Stderr = tail
 	return cmd, tail
 }
 
-const (
-	tailBytes    = 1000
-	minSecretLen = 6 // hiding a shorter value would only garble the text
-)
+const tailBytes = 1000
 
 // A Tail is the end of what a command wrote to stderr.
 type Tail struct {
 	mu      sync.Mutex
 	text    []byte
-	secrets []string // pairs of a variable's value and what stands for it
+	secrets secret.Set
 }
 
 func (t *Tail) Write(p []byte) (int, error) {
@@ -63,6 +60,6 @@ func (t *Tail) Write(p []byte) (int, error) {
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := strings.NewReplacer(t.secrets...).Replace(string(t.text))
+	text := t.secrets.Hide(string(t.text))
 	return strings.TrimSpace(strings.ToValidUTF8(text[max(0, len(text)-tailBytes):], ""))
 }

@@ -16,7 +16,7 @@ func TestACommandGetsOnlyTheVariablesNamed(t *testing.T) {
 	}
 	_, _ = fmt.Fprint(cmd.Stderr, strings.Repeat("noise ", 10000), "bad token named-")
 	_, _ = fmt.Fprint(cmd.Stderr, "secret\n")
-	if got := tail.String(); !strings.HasSuffix(got, "bad token [$PACK_TOKEN]") || len(got) > tailBytes {
+	if got := tail.String(); !strings.HasSuffix(got, "bad token [redacted]") || len(got) > tailBytes {
 		t.Errorf("the tail has %d bytes and ends in %q", len(got), got[len(got)-30:])
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/thinkyeval/thinkyeval/internal/child"
-	"github.com/thinkyeval/thinkyeval/internal/model/secret"
+	"github.com/thinkyeval/thinkyeval/internal/secret"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -79,10 +79,8 @@ func (c *Client) dial(ctx context.Context, s workspace.Server) error {
 // hand notes a value that the server is given under a name.
 func (c *Client) hand(name, value string) {
 	c.handed.Add(value)
-	for _, word := range []string{"key", "token", "secret", "pass", "auth", "credential"} {
-		if strings.Contains(strings.ToLower(name), word) {
-			c.keys.Add(value)
-		}
+	if secret.Named(name) {
+		c.keys.Add(value)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
 	"github.com/thinkyeval/thinkyeval/internal/model/retry"
-	"github.com/thinkyeval/thinkyeval/internal/model/secret"
+	"github.com/thinkyeval/thinkyeval/internal/secret"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -68,7 +68,7 @@ func (a *adapter) Complete(ctx context.Context, req *model.Request) (*model.Repl
 		reply, err := a.attempt(ctx, line)
 		if err == nil {
 			req.Settle(reply.Message.Calls)
-			a.secrets.HideIn(reply)
+			a.secrets.HideInReply(reply)
 		}
 		return reply, err
 	})
@@ -154,7 +154,7 @@ func (a *adapter) discard(p *process, err error) *retry.Fault {
 	}
 	p.kill()
 	if stderr := p.stderr.String(); stderr != "" {
-		fault.Reason += "; stderr: " + a.secrets.Hide(stderr)
+		fault.Reason += "; stderr: " + stderr
 	}
 	return &fault
 }

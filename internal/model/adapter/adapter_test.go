@@ -189,7 +189,7 @@ func TestFailures(t *testing.T) {
 		attempts   int
 		want       string
 	}{
-		{script("log no $TEST_TOKEN", "exit"), "", 1, early + "the adapter ended without a whole reply (exit status 3); stderr: no [$TEST_TOKEN]"},
+		{script("log no $TEST_TOKEN", "exit"), "", 1, early + "the adapter ended without a whole reply (exit status 3); stderr: no [redacted]"},
 		{`{"type":"ready","protocol":2}`, "", 1, early + "its first line must be " + ready},
 		{`{"type":"error","message":"not signed in"}`, "", 1, early + "the adapter reported: not signed in"},
 		{ready, script("pid", "log boom", "exit"), 2, "the adapter ended without a whole reply (exit status 3); stderr: boom"},

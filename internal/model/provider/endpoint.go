@@ -16,7 +16,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
-	"github.com/thinkyeval/thinkyeval/internal/model/secret"
+	"github.com/thinkyeval/thinkyeval/internal/secret"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -145,9 +145,9 @@ func alphanumeric(r rune) bool {
 	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }
 
-// namesSecret reports whether a header or query parameter of this name is likely to hold a credential.
+// namesSecret adds the names that Azure gives to keys in a URL.
 func namesSecret(name string) bool {
-	return containsAny(strings.ToLower(name), "auth", "key", "token", "secret", "sig", "password", "cookie", "code")
+	return secret.Named(name) || containsAny(strings.ToLower(name), "sig", "code")
 }
 
 func containsAny(text string, parts ...string) bool {

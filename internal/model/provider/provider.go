@@ -103,7 +103,7 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 	}
 	reply := d.reply(reader.message())
 	req.Settle(reply.Message.Calls)
-	c.endpoint.secrets.HideIn(reply)
+	c.endpoint.secrets.HideInReply(reply)
 	return reply, nil
 }
 

@@ -32,7 +32,7 @@ func TestEachWayToAuthenticate(t *testing.T) {
 			f.call(503, field("auth_config.secret_name"))
 			f.want("admin", "POST /v1/secrets", `{"name":"PATH","host":"127.0.0.1","value":"an-old-one"}`, 201)
 			f.want("admin", "POST /v1/secrets", `{"name":"PATH","host":"127.0.0.1","value":"`+secret+`"}`, 201)
-			f.call(200, "I was sent [secret]")
+			f.call(200, "I was sent [redacted]")
 			if got := endpoint.Received("POST"); len(got) != 1 || !proven(got[0]) || got[0].Header.Get("X-Thinkyeval-Version") != "1" {
 				t.Errorf("the endpoint was sent %v", got)
 			}

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/secret"
 )
 
 // MaxReply is the most bytes that are read of a reply, after any decompression.
@@ -80,9 +82,10 @@ func (r Reply) OK() bool { return r.Status/100 == 2 }
 // Do sends a request once. Its error holds neither the secret nor the URL, whose query may hold one too.
 func (c *Client) Do(ctx context.Context, r Request) (Reply, error) {
 	reply, err := c.do(ctx, r)
+	sent := secret.Exactly(r.Credential.Secret)
 	switch {
 	case err == nil:
-		return Reply{reply.Status, r.Credential.hideInBody(reply.Body)}, nil
+		return Reply{reply.Status, sent.HideInJSON(reply.Body)}, nil
 	case errors.Is(err, ErrTooLarge):
 		return Reply{Status: reply.Status}, err
 	case ctx.Err() != nil:
@@ -91,7 +94,7 @@ func (c *Client) Do(ctx context.Context, r Request) (Reply, error) {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return Reply{}, fmt.Errorf("%.300s", r.Credential.hide(err.Error()))
+	return Reply{}, fmt.Errorf("%.300s", sent.Hide(err.Error()))
 }
 
 func (c *Client) do(ctx context.Context, r Request) (Reply, error) {

@@ -1,17 +1,12 @@
 package outbound
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/rand"
-	"errors"
-	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry"
@@ -45,36 +40,4 @@ func (c Credential) add(h http.Header, id string, body []byte) error {
 		return err
 	}
 	return nil
-}
-
-func (c Credential) hide(text string) string {
-	if c.Secret == "" {
-		return text
-	}
-	return strings.ReplaceAll(text, c.Secret, "[secret]")
-}
-
-// hideInBody hides the secret in a reply. In JSON it goes string by string,
-// which finds a secret that was escaped and leaves the JSON valid.
-func (c Credential) hideInBody(body []byte) []byte {
-	if c.Secret == "" || (!bytes.Contains(body, []byte(c.Secret)) && !bytes.ContainsRune(body, '\\')) {
-		return body
-	}
-	var hidden bytes.Buffer
-	dec, enc := jsontext.NewDecoder(bytes.NewReader(body)), jsontext.NewEncoder(&hidden)
-	for {
-		token, err := dec.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return hidden.Bytes()
-		}
-		if err == nil {
-			if kind := token.Kind(); kind == '"' || (kind == '0' && strings.Contains(token.String(), c.Secret)) {
-				token = jsontext.String(c.hide(token.String()))
-			}
-			err = enc.WriteToken(token)
-		}
-		if err != nil {
-			return []byte(c.hide(string(body)))
-		}
-	}
 }

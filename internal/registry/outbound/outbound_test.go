@@ -3,7 +3,6 @@ package outbound
 import (
 	"compress/gzip"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -112,29 +111,4 @@ func TestTheLimitOnAReplyCountsUnpackedBytes(t *testing.T) {
 			t.Errorf("%d bytes: %v, want %v", size, err, want)
 		}
 	}
-}
-
-func TestASecretThatComesBackIsHidden(t *testing.T) {
-	for _, c := range []struct{ secret, body, want string }{
-		{"a/b", `{"key":"Bearer a\/b","n":1.50}`, `{"key":"Bearer [secret]","n":1.50}`},
-		{"hush", `{"\u0068ush":true}`, `{"[secret]":true}`},
-		{"1234", `[1234,5]`, `["[secret]",5]`},
-		{"hush", `bad key hush`, `bad key [secret]`},
-		{"hush", `{"key": "other"}`, `{"key": "other"}`},
-	} {
-		if got := (Credential{Secret: c.secret}).hideInBody([]byte(c.body)); strings.TrimSpace(string(got)) != c.want {
-			t.Errorf("%s became %s, want %s", c.body, got, c.want)
-		}
-	}
-}
-
-func FuzzHideInBody(f *testing.F) {
-	f.Add(`{"a":["x\u0068ush",1e3,null]}`)
-	f.Add(`{"a":"\u0068ush","a":"\ud800"} hush`)
-	f.Fuzz(func(t *testing.T, body string) {
-		got := Credential{Secret: "hush"}.hideInBody([]byte(body))
-		if strings.Contains(string(got), "hush") || (json.Valid([]byte(body)) && !json.Valid(got)) {
-			t.Errorf("%q became %q", body, got)
-		}
-	})
 }

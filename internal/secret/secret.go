@@ -1,4 +1,4 @@
-// Package secret takes keys and tokens out of what a provider or an adapter says.
+// Package secret takes keys and tokens out of what a provider, an endpoint or a command says.
 package secret
 
 import (
@@ -8,19 +8,34 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/thinkyeval/thinkyeval/internal/model"
 )
+
+// Hidden stands wherever something was taken out.
+const Hidden = "[redacted]"
 
 const (
 	minLen     = 6  // a shorter value is a placeholder, and hiding it would garble replies
 	minPartLen = 12 // this much of either end gives a value away
-	hidden     = "[redacted]"
 )
 
 // A Set holds the values to hide. The zero Set is empty.
 type Set struct {
 	values []string
+	exact  bool
+}
+
+// Exactly returns a Set for data that is passed on: it hides one value, however
+// short, and nothing that only resembles it.
+func Exactly(value string) *Set {
+	s := &Set{exact: true}
+	s.Add(value)
+	return s
+}
+
+// Named reports whether a header, parameter or variable of this name is likely to hold a credential.
+func Named(name string) bool {
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret", "pass", "cookie", "credential"},
+		func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
 }
 
 // Add adds a value, as written and as it would stand in a URL or in JSON.
@@ -29,11 +44,15 @@ func (s *Set) Add(value string) {
 	value = strings.TrimSpace(value)
 	quoted, _ := json.Marshal(value) // a string always encodes
 	forms := []string{
-		value, value[strings.LastIndexByte(value, ' ')+1:], url.QueryEscape(value), url.PathEscape(value),
+		value, url.QueryEscape(value), url.PathEscape(value),
 		string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(value, "/", `\/`),
 	}
+	shortest := 1
+	if !s.exact {
+		shortest, forms = minLen, append(forms, value[strings.LastIndexByte(value, ' ')+1:])
+	}
 	for _, form := range forms {
-		if len(value) >= minLen && len(form) >= minLen && !slices.Contains(s.values, form) {
+		if min(len(value), len(form)) >= shortest && !slices.Contains(s.values, form) {
 			s.values = append(s.values, form)
 		}
 	}
@@ -42,39 +61,15 @@ func (s *Set) Add(value string) {
 // Hide replaces each value in text, be it whole, cut short or partly masked.
 func (s *Set) Hide(text string) string {
 	for _, value := range s.values {
-		text = strings.ReplaceAll(text, value, hidden)
+		text = strings.ReplaceAll(text, value, Hidden)
+	}
+	if s.exact {
+		return text
 	}
 	for _, value := range s.values {
 		text = hideEnds(hideMasked(text, value), value)
 	}
 	return text
-}
-
-// HideIn applies Hide to every text of a reply.
-func (s *Set) HideIn(reply *model.Reply) {
-	if len(s.values) == 0 {
-		return
-	}
-	m := &reply.Message
-	m.Text, m.Echo, reply.Malformed = s.Hide(m.Text), s.hideJSON(m.Echo), s.Hide(reply.Malformed)
-	for i := range m.Calls {
-		c := &m.Calls[i]
-		c.ID, c.Name, c.Args, c.Echo = s.Hide(c.ID), s.Hide(c.Name), s.Hide(c.Args), s.hideJSON(c.Echo)
-		if c.Result != nil {
-			c.Result = new(s.Hide(*c.Result))
-		}
-	}
-}
-
-// hideJSON drops a document that hiding would break.
-func (s *Set) hideJSON(document json.RawMessage) json.RawMessage {
-	switch text := s.Hide(string(document)); {
-	case text == string(document):
-		return document
-	case json.Valid([]byte(text)):
-		return json.RawMessage(text)
-	}
-	return nil
 }
 
 var masked = sync.OnceValue(func() *regexp.Regexp {
@@ -91,7 +86,7 @@ func hideMasked(text, value string) string {
 		head, tail := parts[1], parts[2]
 		telling := len(head) >= 8 || len(tail) >= 4 || len(head) >= 3 && len(tail) >= 2
 		if telling && strings.HasPrefix(value, head) && strings.HasSuffix(value, tail) {
-			return hidden
+			return Hidden
 		}
 		return match
 	})
@@ -104,12 +99,12 @@ func hideEnds(text, value string) string {
 	}
 	if strings.Contains(text, value[:minPartLen]) {
 		for n := len(value) - 1; n >= minPartLen; n-- {
-			text = strings.ReplaceAll(text, value[:n], hidden)
+			text = strings.ReplaceAll(text, value[:n], Hidden)
 		}
 	}
 	if strings.Contains(text, value[len(value)-minPartLen:]) {
 		for n := len(value) - 1; n >= minPartLen; n-- {
-			text = strings.ReplaceAll(text, value[len(value)-n:], hidden)
+			text = strings.ReplaceAll(text, value[len(value)-n:], Hidden)
 		}
 	}
 	return text
