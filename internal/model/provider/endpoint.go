@@ -21,8 +21,7 @@ import (
 )
 
 const (
-	dialTimeout = 5 * time.Second
-	tlsTimeout  = 10 * time.Second
+	dialTimeout = 5 * time.Second // and as long again for TLS
 	idleTimeout = 90 * time.Second
 	writeBuffer = 32 << 10 // most requests then leave in one write
 )
@@ -35,6 +34,7 @@ type endpoint struct {
 	keyEnv    string
 	secrets   secret.Set
 	transport http.RoundTripper // used bare, so no redirect is followed
+	pulse     pulse
 
 	// hangsUp is set once the server is known to be llama.cpp, which offers to keep
 	// a connection and then closes it after the stream, just as it is used again.
@@ -49,7 +49,7 @@ func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {
 		transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
-			TLSHandshakeTimeout: tlsTimeout,
+			TLSHandshakeTimeout: dialTimeout,
 			IdleConnTimeout:     idleTimeout,
 			MaxIdleConnsPerHost: concurrency, // or handshakes would come between requests
 			DisableCompression:  true,        // a compressor holds words back
@@ -59,6 +59,7 @@ func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
 		},
 	}
+	e.pulse.heard.Store(cfg.Limits.StallSeconds > 0)
 	if err := e.setURL(cfg.BaseURL); err != nil {
 		return nil, err
 	}

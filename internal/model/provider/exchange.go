@@ -52,6 +52,7 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	x.response, x.arrived = resp.Body, time.Now()
+	x.endpoint.pulse.heard.Store(true)
 	if resp.Header.Get("Server") == "llama.cpp" && resp.ProtoMajor == 1 {
 		x.endpoint.hangsUp.Store(true)
 	}

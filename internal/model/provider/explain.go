@@ -44,6 +44,9 @@ func (e *endpoint) explainNetwork(err error) error {
 		return &model.Fatal{Reason: unreachable("it does not speak TLS; should base_url start with http://?")}
 	}
 	op, ok := errors.AsType[*net.OpError](err)
+	if late, timed := errors.AsType[net.Error](err); !ok && timed && late.Timeout() { // the transport's only other deadline
+		return &retry.Fault{Reason: unreachable("it does not finish the TLS handshake"), Unreachable: true, Slow: true}
+	}
 	if !ok || op.Op != "dial" && op.Op != "proxyconnect" {
 		return &retry.Fault{Reason: "the connection broke before the reply ended"}
 	}

@@ -84,6 +84,7 @@ func (c *client) attempt(ctx context.Context, req *model.Request, body []byte) (
 	ctx, watchdog := c.policy.Watch(ctx)
 	x := &exchange{endpoint: c.endpoint, body: body, watchdog: watchdog}
 	defer x.close()
+	defer c.endpoint.watchPulse(watchdog)()
 
 	d := &draft{tools: req.Tools}
 	reader := c.dialect.reader(d)

@@ -79,13 +79,13 @@ func (r *refusal) unwrap(value jsontext.Value, depth int) {
 			Raw text `json:"raw"` // OpenRouter: what the provider behind it said
 		} `json:"metadata"`
 	}
-	switch kind := value.Kind(); {
+	switch shape := value.Kind(); {
 	case depth > maxDepth:
-	case kind == '"' && r.Message == "":
+	case shape == '"' && r.Message == "":
 		_ = decode(value, &r.Message) // if it is broken, the body is shown
-	case kind == '[' && decode(value, &list) == nil && len(list) > 0:
+	case shape == '[' && decode(value, &list) == nil && len(list) > 0:
 		r.unwrap(list[0], depth+1)
-	case kind == '{' && decode(value, &object) == nil:
+	case shape == '{' && decode(value, &object) == nil:
 		r.Message = cmp.Or(strings.TrimSpace(string(cmp.Or(object.Message, object.Detail)+" "+object.Metadata.Raw)), r.Message)
 		r.facts += string(object.Type + " " + object.Code + " ")
 		if code, err := strconv.Atoi(string(object.Code)); err == nil && r.status < 300 && code >= 400 && code < 600 {

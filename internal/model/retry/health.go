@@ -15,6 +15,7 @@ import (
 const (
 	deadFromStart  = 12
 	deadAfterAlive = 30
+	deadIfSilent   = 3 // from the start, and of one attempt each: it has cost a whole deadline
 
 	doubtfulAfter = 2 // requests given up, by a model that has never answered
 )
@@ -28,10 +29,11 @@ type health struct {
 
 	mu      sync.Mutex
 	failing map[string]bool // the asks given up since the last answer
+	silent  map[string]bool // the asks that ran out of time before any answer
 }
 
 func newHealth() *health {
-	h := &health{failing: map[string]bool{}}
+	h := &health{failing: map[string]bool{}, silent: map[string]bool{}}
 	h.dead, h.kill = context.WithCancelCause(context.Background())
 	return h
 }
@@ -44,6 +46,20 @@ func (h *health) answered() {
 }
 
 func (h *health) doubtful() bool { return h.answers.Load() == 0 && h.losses.Load() >= doubtfulAfter }
+
+// timedOut notes an attempt that ran out of time, and returns a *model.Fatal if that shows the model to be dead.
+func (h *health) timedOut(req *model.Request, fault *Fault) error {
+	if h.answers.Load() > 0 || fault.Unreachable {
+		return nil
+	}
+	_, ask, _ := req.Split()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.silent[ask] = true; len(h.silent) < deadIfSilent {
+		return nil
+	}
+	return &model.Fatal{Reason: fmt.Sprintf("%d different asks ran out of time, and none has been answered; the last: %v", len(h.silent), fault)}
+}
 
 // gaveUp returns the error for a request whose last attempt ended in fault.
 // The model had given answersBefore answers when the request began.

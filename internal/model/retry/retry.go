@@ -107,6 +107,9 @@ func (p *Policy) do(ctx context.Context, req *model.Request, tokens int, attempt
 		case fault.Setup && p.health.answers.Load() == 0:
 			return nil, &model.Fatal{Reason: fault.Reason}
 		case fault.Slow:
+			if err := p.health.timedOut(req, fault); err != nil {
+				return nil, err
+			}
 			slow++
 		}
 		if n == p.attempts || slow == maxSlowAttempts || fault.After > MaxAfter {

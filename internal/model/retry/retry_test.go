@@ -70,6 +70,20 @@ func TestAModelThatNeverAnswersIsDeadInSeconds(t *testing.T) {
 	})
 }
 
+func TestThreeAsksThatRunOutOfTimeKillOnlyAModelThatHasNeverAnswered(t *testing.T) {
+	for _, first := range []error{&Fault{Slow: true}, nil} {
+		synctest.Test(t, func(t *testing.T) {
+			p := New("m", workspace.Limits{}, 1)
+			_, _ = send(t.Context(), p, "a", first)
+			for _, ask := range []string{"a", "b", "b", "c"} {
+				if _, err := send(t.Context(), p, ask, &Fault{Slow: true}); isFatal(err) != (ask == "c" && first != nil) {
+					t.Errorf("after %#v, ask %s: %#v", first, ask, err)
+				}
+			}
+		})
+	}
+}
+
 func TestAFewAsksThatAlwaysFailKillNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := New("m", workspace.Limits{}, 1)

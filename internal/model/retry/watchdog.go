@@ -35,6 +35,9 @@ func (w *Watchdog) Feed() { w.Allow(w.stall) }
 // Allow gives the attempt d from now, within its whole deadline.
 func (w *Watchdog) Allow(d time.Duration) { w.timer.Reset(min(d, time.Until(w.deadline))) }
 
+// End ends the attempt early, with this cause.
+func (w *Watchdog) End(cause error) { w.cancel(cause) }
+
 // Stop ends the attempt's context.
 func (w *Watchdog) Stop() {
 	w.timer.Stop()
