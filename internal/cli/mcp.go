@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -67,11 +64,11 @@ func (m *mcpServing) serve(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	server := mcpserver.New(ws, mcpserver.Options{Kinds: kinds, Core: m.core, Version: buildVersion()})
+	server := mcpserver.New(ws, mcpserver.Options{Kinds: kinds, Core: m.core, Release: buildVersion()})
 	for _, why := range server.LeftOut {
 		m.note("%s", why)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
 	if m.http {
 		return m.serveHTTP(ctx, ws, server)
@@ -92,15 +89,9 @@ func (m *mcpServing) serveHTTP(ctx context.Context, ws *workspace.Workspace, ser
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(m.addr, ":") || m.addr == "" { // every interface only for whoever spells it out
-		m.addr = "127.0.0.1:" + strings.TrimPrefix(m.addr, ":")
-	}
-	listener, err := net.Listen("tcp", m.addr)
+	listener, err := m.listen(m.addr)
 	if err != nil {
 		return err
-	}
-	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-		m.note("warning: other machines can reach this address, and tokens travel unencrypted unless a proxy adds TLS")
 	}
 	m.note("Serving %s at http://%s%s", view.Count(len(server.Kinds), "kind"), listener.Addr(), mcpserver.Path)
 	return mcpserver.ServeHTTP(ctx, listener, server.Handler(accepted, rights))

@@ -65,9 +65,9 @@ func nameParts(name string) []string {
 }
 
 func markDrift(ws *workspace.Workspace, byKind map[string][]*mcpclient.Tool) {
-	for i, verdict := range review.All(ws) {
+	for i, reviewed := range review.All(ws) {
 		k := ws.Kinds[i]
-		k.Drift = driftOf(k, verdict.Accepted, byKind[k.Name])
+		k.Drift = driftOf(k, reviewed.Accepted, byKind[k.Name])
 	}
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		if tools := byKind[kind]; kind != "" && ws.Kind(kind) == nil {

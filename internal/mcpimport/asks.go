@@ -97,8 +97,8 @@ type rehearsal struct {
 
 func newRehearsal(ws *workspace.Workspace) *rehearsal {
 	accepted := map[string]bool{}
-	for _, verdict := range review.All(ws) {
-		accepted[verdict.Kind] = verdict.Accepted
+	for _, reviewed := range review.All(ws) {
+		accepted[reviewed.Kind] = reviewed.Accepted
 	}
 	side := turn.Thinky(ws.Platform.Assistant, turn.NewCatalog(ws, func(kind string) bool { return accepted[kind] }, true))
 	return &rehearsal{side, plan.New(side), runner.New(runner.Options{Concurrency: 1, NoPriming: true}), &runner.Endpoint{Model: builtin.New()}}

@@ -21,7 +21,7 @@ const PosturePrompt = "posture"
 type Options struct {
 	Kinds   []string // the kinds to serve, if the review accepts them
 	Core    bool     // also the core tools and search_tools
-	Version string   // thinkyeval's
+	Release string   // of thinkyeval
 }
 
 // Rights limit what one caller can list, find and call. The zero value limits nothing.
@@ -42,13 +42,13 @@ type Server struct {
 // New reviews the workspace and keeps what can be served.
 func New(ws *workspace.Workspace, opts Options) *Server {
 	s, wanted := &Server{platform: ws.Platform, opts: opts}, setOf(opts.Kinds)
-	for i, verdict := range review.All(ws) {
+	for i, reviewed := range review.All(ws) {
 		switch k := ws.Kinds[i]; {
 		case !wanted[k.Name]:
-		case !verdict.Accepted:
-			s.LeftOut = append(s.LeftOut, fmt.Sprintf("%s is not served: the review refuses it (%s); see `thinkyeval review %[1]s`", k.Name, verdict.Refusals[0].Rule))
+		case !reviewed.Accepted:
+			s.LeftOut = append(s.LeftOut, fmt.Sprintf("%s is not served: the review refuses it (%s); see `thinkyeval review %[1]s`", k.Name, reviewed.Refusals[0].Rule))
 		default:
-			s.Kinds = append(s.Kinds, s.withSoundSchemas(k, verdict.Warnings))
+			s.Kinds = append(s.Kinds, s.withSoundSchemas(k, reviewed.Warnings))
 		}
 	}
 	return s
@@ -84,7 +84,7 @@ func setOf(names []string) map[string]bool {
 // beyond them, so neither a call, a listing, a search nor a profile can reach past them.
 func (s *Server) For(rights Rights) *mcp.Server {
 	offer := s.offer(rights)
-	server := mcp.NewServer(&mcp.Implementation{Name: "thinkyeval", Version: s.opts.Version}, &mcp.ServerOptions{
+	server := mcp.NewServer(&mcp.Implementation{Name: "thinkyeval", Version: s.opts.Release}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 		PageSize:     1, // the SDK's page is replaced, so let it be cheap
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },

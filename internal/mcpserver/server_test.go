@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -200,13 +199,30 @@ func TestStdioAnswersAllThatWasPipedIn(t *testing.T) {
 {"jsonrpc":"2.0","id":4,"method":"tools/call","params":{"name":"pump_read_level","arguments":{"zone":"north"}}}
 `
 	var out strings.Builder
-	must(t, serverOf(load(t), false).ServeStdio(t.Context(), io.NopCloser(strings.NewReader(requests)), &out))
+	must(t, serverOf(load(t), false).ServeStdio(t.Context(), strings.NewReader(requests), &out))
 	for text, want := range map[string]int{
 		"\n": 4, "invalid cursor": 1, `"structuredContent":{"level":9007199254740993}`: 1, "search_tools": 0,
 		"outputSchema": 1, // a client of this version would reject the one of type array
 	} {
 		if got := strings.Count(out.String(), text); got != want {
 			t.Errorf("%q stands %d times, want %d, in:\n%s", text, got, want, &out)
+		}
+	}
+}
+
+func TestAMalformedLineIsAnsweredAndEndsNothing(t *testing.T) {
+	const ping = `{"jsonrpc":"2.0","id":7,"method":"ping"}`
+	for line, want := range map[string]string{
+		"hello": "-32700", `{"jsonrpc":"2.0",`: "-32700", ping + ping: "-32700", "\xff": "-32700",
+		"{}": "-32600", "null": "-32600", "[]": "-32600", "[1]": "-32600", "[" + ping + "," + ping + "]": "-32600",
+		`{"jsonrpc":"1.0","id":1,"method":"ping"}`:             "-32600",
+		`[{"jsonrpc":"2.0","id":1,"method":"ping"}]`:           `[{"jsonrpc":"2.0","id":1,"result":{}}]`,
+		"\ufeff" + `{"jsonrpc":"2.0","id":1,"method":"ping"} `: `"id":1,"result"`,
+	} {
+		var out strings.Builder
+		must(t, serverOf(load(t), false).ServeStdio(t.Context(), strings.NewReader(line+"\r\n\n"+ping), &out))
+		if got := out.String(); strings.Count(got, "\n") != 2 || !strings.Contains(got, want) || !strings.Contains(got, `"id":7,"result"`) {
+			t.Errorf("%q is answered with:\n%s", line, got)
 		}
 	}
 }

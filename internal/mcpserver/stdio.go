@@ -13,17 +13,14 @@ import (
 )
 
 // ServeStdio serves one client, with every right, until it hangs up or ctx ends.
-func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
-	pipe := &draining{transport: &mcp.IOTransport{Reader: in, Writer: keptOpen{out}}, answered: make(chan struct{}, 1)}
+func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
+	shared := &output{to: out}
+	pipe := &draining{transport: &mcp.IOTransport{Reader: soundLines(in, shared), Writer: shared}, answered: make(chan struct{}, 1)}
 	if err := s.For(Rights{}).Run(ctx, pipe); err != nil && !errors.Is(err, context.Canceled) {
-		return fmt.Errorf("serving MCP, which is one JSON-RPC message a line: %w", err)
+		return fmt.Errorf("serving MCP: %w", err)
 	}
 	return nil
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 // patience is how long a draining connection waits for the next answer. A subscription never gets one.
 const patience = 2 * time.Second
