@@ -8,9 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -89,33 +87,36 @@ func (s *serving) serve(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", s.addr)
+	listener, err := s.listen(s.addr)
 	if err != nil {
-		return fmt.Errorf("--addr: %w", err)
+		return err
 	}
 	defer listener.Close()
 	store, err := registry.Open(cmp.Or(s.db, registry.DefaultPath(s.dir)), cmp.Or(environment(secretsKeyVariable), environment(tokens.AdminVariable)))
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	return errors.Join(s.answer(cmd.Context(), listener, store, set), store.Close())
+}
+
+func (s *serving) answer(ctx context.Context, listener net.Listener, store *registry.Store, set *tokens.Set) error {
+	ctx, stop := untilSignal(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop) // so that a second signal kills it
-	if err = s.announce(listener.Addr()); err == nil {
-		err = api.Serve(ctx, listener, api.Config{
-			Store: store, Tokens: set, Network: outbound.System(s.allowPrivate),
-			Log:         slog.New(slog.NewTextHandler(s.stderr, nil)),
-			CallTimeout: s.callTimeout, HealthEvery: s.healthEvery,
-			Load: s.loadFiles, Evaluate: s.candidate,
-		})
+	if err := store.Claim(ctx); err != nil {
+		return err
 	}
-	return errors.Join(err, store.Close())
+	if err := s.announce(listener.Addr()); err != nil {
+		return err
+	}
+	return api.Serve(ctx, listener, api.Config{
+		Store: store, Tokens: set, Network: outbound.System(s.allowPrivate),
+		Log:         slog.New(slog.NewTextHandler(s.stderr, nil)),
+		CallTimeout: s.callTimeout, HealthEvery: s.healthEvery,
+		Load: s.loadFiles, Evaluate: s.candidate,
+	})
 }
 
 func (s *serving) announce(addr net.Addr) error {
-	if tcp, ok := addr.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() {
-		s.note("warning: %s is reachable from other machines, and tokens travel in plain http; put a TLS proxy in front", addr)
-	}
 	url := "http://" + addr.String()
 	if s.json {
 		return printJSON(s.app, map[string]string{"url": url})

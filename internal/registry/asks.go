@@ -64,6 +64,14 @@ func (r *Registration) checkAsks() error {
 	if err := checkSize("asks", len(r.Asks), maxAsks); err != nil || r.Asks == nil {
 		return err
 	}
+	if _, err := r.decodeAsks(); err != nil {
+		return &Error{Code: Invalid, Field: "asks", Message: err.Error()}
+	}
+	return nil
+}
+
+// decodeAsks reads the asks with no workspace, as if every tool that they name were of their kind.
+func (r *Registration) decodeAsks() ([]*workspace.Ask, error) {
 	asks, named := withTurnNames(r.Asks)
 	k := newKind(kindOf(r.Name))
 	k.Contribution.Tools = []workspace.Tool{Version{Registration: *r}.tool()}
@@ -73,8 +81,16 @@ func (r *Registration) checkAsks() error {
 			k.Contribution.Tools = append(k.Contribution.Tools, workspace.Tool{Name: name})
 		}
 	}
-	if err := new(workspace.Workspace).DecodeAsks(k, "asks", asks); err != nil {
-		return &Error{Code: Invalid, Field: "asks", Message: err.Error()}
+	err := new(workspace.Workspace).DecodeAsks(k, "asks", asks)
+	return k.Asks, err
+}
+
+// Owns returns a test of whether an ask, given by its kind and text, is one of the registration's own.
+func (r *Registration) Owns() func(kind, text string) bool {
+	asks, _ := r.decodeAsks() // it fails only if there are none
+	texts := map[string]bool{}
+	for _, a := range asks {
+		texts[a.Text] = true
 	}
-	return nil
+	return func(kind, text string) bool { return texts[text] && kind == kindOf(r.Name) }
 }

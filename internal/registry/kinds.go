@@ -30,7 +30,7 @@ func ActiveKinds(ws *workspace.Workspace, dbPath string) ([]*workspace.Kind, err
 	}
 	for _, v := range versions {
 		if err := v.Clash(ws); err != nil {
-			return nil, fmt.Errorf("%w; revoke the tool, or rename the workspace's kind", err)
+			return nil, fmt.Errorf("%w; revoke the tool, or rename the workspace's", err)
 		}
 	}
 	return kinds(ws, versions)
@@ -55,12 +55,24 @@ func (s *Store) Stage(ws *workspace.Workspace, v Version) (kind string, err erro
 	return kindOf(v.Name), ws.Add(made...)
 }
 
-// Clash returns an Error if the tool's kind is one of the workspace's own.
+// Clash returns an Error if the tool's kind, or the name that a model would know it by, is one of the workspace's own.
 func (v Version) Clash(ws *workspace.Workspace) error {
 	if kind := kindOf(v.Name); ws.Kind(kind) != nil {
 		return Conflict.At("name", "%s would be a tool of the kind %s, which is one of the workspace's own", v.Name, kind)
 	}
+	if name := turnName(v.Name); declares(ws, name) {
+		return Conflict.At("name", "a model would know %s as %s, which is one of the workspace's own tools", v.Name, name)
+	}
 	return nil
+}
+
+func declares(ws *workspace.Workspace, name string) bool {
+	same := func(other string) bool { return strings.EqualFold(name, other) }
+	return same(workspace.SearchTool) ||
+		slices.ContainsFunc(ws.Platform.Assistant.CoreTools, func(t workspace.CoreTool) bool { return same(t.Name) }) ||
+		slices.ContainsFunc(ws.Kinds, func(k *workspace.Kind) bool {
+			return slices.ContainsFunc(k.Contribution.Tools, func(t workspace.Tool) bool { return same(t.Name) })
+		})
 }
 
 // newestActive lists the versions in the order of their approval.

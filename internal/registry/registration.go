@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/thinkyeval/thinkyeval/internal/schema"
@@ -90,6 +91,7 @@ func (r *Registration) check() error {
 		checkText("display_name", r.DisplayName, maxTitle),
 		checkText("description", r.Description, maxText),
 		checkSchema("parameter_schema", r.ParameterSchema),
+		checkTakesObject("parameter_schema", r.ParameterSchema),
 		checkSchema("return_schema", r.ReturnSchema),
 		checkURL("endpoint_url", r.EndpointURL),
 		r.checkHealthURL(),
@@ -172,6 +174,17 @@ func checkSchema(field string, source workspace.JSON) error {
 	}
 	if err := schema.New(source).Err(); err != nil {
 		return Invalid.At(field, "does not compile: %v", err)
+	}
+	return nil
+}
+
+// checkTakesObject refuses a schema that no call could fit, and for which a provider would refuse every turn that binds the tool.
+func checkTakesObject(field string, source workspace.JSON) error {
+	var root struct {
+		Type string `json:"type"`
+	}
+	if json.Unmarshal(source, &root) == nil && root.Type != "" && root.Type != "object" {
+		return Invalid.At(field, `must have the type "object", since a model's arguments are always one`)
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
 )
 
@@ -74,9 +76,11 @@ CREATE TRIGGER audit_never_shrinks BEFORE DELETE ON audit BEGIN SELECT raise(ABO
 
 // A Store is an open registry. It is safe for concurrent use.
 type Store struct {
+	path   string
 	writer *sql.DB
 	reader *sql.DB
 	vault  *vault
+	claim  *flock.Flock // nil unless this is the server
 }
 
 const readers = 4
@@ -94,7 +98,7 @@ func Open(path, passphrase string) (*Store, error) {
 	}
 	reader.SetMaxOpenConns(readers)
 	reader.SetMaxIdleConns(readers)
-	s := &Store{writer: writer, reader: reader}
+	s := &Store{path: path, writer: writer, reader: reader}
 	var salt []byte
 	if err := reader.QueryRow(`SELECT salt FROM salt`).Scan(&salt); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -103,20 +107,13 @@ func Open(path, passphrase string) (*Store, error) {
 	return s, nil
 }
 
-// Close closes the file, which folds its write-ahead log into it.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
-
-// Recover tidies up after the last server, however it stopped: its unfinished
-// evaluations end in an error, and its undelivered events are due at once.
-func (s *Store) Recover() error {
-	return sqlitedb.Write(s.writer, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE evaluations SET evaluation = json_set(evaluation, '$.status', ?, '$.error', ?) WHERE status = ?`,
-			Errored, ErrCutShort.Error(), Running)
-		if err == nil {
-			_, err = tx.Exec(`UPDATE deliveries SET due_ms = 0 WHERE status = 'pending'`)
-		}
-		return err
-	})
+// Close closes the file, which folds its write-ahead log into it, and gives up any Claim.
+func (s *Store) Close() error {
+	err := errors.Join(s.reader.Close(), s.writer.Close())
+	if s.claim != nil {
+		err = errors.Join(err, s.claim.Close())
+	}
+	return err
 }
 
 // A querier is the reader, or the transaction of a write.

@@ -20,7 +20,7 @@ import (
 const (
 	maxBody      = 1 << 20
 	defaultLimit = 50
-	maxLimit     = 500
+	maxLimit     = 1000
 )
 
 // readBody decodes a request's body. An empty one sets no field.

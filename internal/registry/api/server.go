@@ -21,7 +21,7 @@ import (
 
 // Config is what a server works with. Every field must be set.
 type Config struct {
-	Store       *registry.Store
+	Store       *registry.Store // which the caller has claimed
 	Tokens      *tokens.Set
 	Network     outbound.Network
 	Log         *slog.Logger
@@ -49,9 +49,6 @@ const shutdownGrace = 10 * time.Second
 // Serve answers requests, checks health and sends webhooks until ctx ends.
 // When it returns, nothing that it started still uses the Store.
 func Serve(ctx context.Context, listener net.Listener, c Config) error {
-	if err := c.Store.Recover(); err != nil {
-		return errors.Join(err, listener.Close())
-	}
 	life, end := context.WithCancel(context.WithoutCancel(ctx))
 	client := outbound.New(c.Network)
 	sender := webhook.NewSender(c.Store, client, c.Log)

@@ -65,30 +65,6 @@ func (s *server) listTools(r *request, c registry.Cursor) (registry.Page[registr
 	return s.Store.Tools(registry.Status(r.URL.Query().Get("status")), c)
 }
 
-func (s *server) ownTool(r *request) (registry.Tool, error) {
-	t, err := s.Store.Tool(r.PathValue("id"))
-	if err != nil {
-		return t, err
-	}
-	return t, t.CheckOwner(r.by)
-}
-
-// visibleTool leaves others what they need to call a tool, and nothing about where it runs or how it was judged.
-func (s *server) visibleTool(r *request) (registry.Tool, error) {
-	t, err := s.Store.Tool(r.PathValue("id"))
-	if err != nil || t.CheckOwner(r.by) == nil {
-		return t, err
-	}
-	hide := func(v *registry.Version) {
-		v.EndpointURL, v.HealthURL, v.Auth, v.Asks, v.Evaluation, v.Decision = "", "", nil, nil, nil, nil
-	}
-	hide(&t.Version)
-	for i := range t.Versions {
-		hide(&t.Versions[i])
-	}
-	return t, nil
-}
-
 // getTool sends the whole result of the current version's evaluation, and the verdicts of the rest.
 func (s *server) getTool(r *request, _ none) (registry.Tool, error) {
 	t, err := s.visibleTool(r)

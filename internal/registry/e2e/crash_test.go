@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -124,5 +125,19 @@ func TestAnOutageAndItsWebhooksOutliveAKill(t *testing.T) {
 	}
 	if got := slices.Compact(events(t, receiver.Received("POST"))); len(slices.Compact(ids)) != 2 || got[0] != "tool.unhealthy 1" {
 		t.Errorf("the events were %q, with the ids %q", got, ids)
+	}
+}
+
+func TestASecondServerKeepsOffTheDatabase(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first := serve(t, dir)
+	second := command(dir, []string{"THINKYEVAL_ADMIN_TOKEN=" + adminToken}, "serve", "--addr", ":0")
+	if out := run(t, second, 2); !strings.Contains(out, "another thinkyeval serve") || strings.Contains(out, "listening") {
+		t.Errorf("the second server says: %s", out)
+	}
+	first.kill()
+	if next := serve(t, dir, "--addr", ":0"); !strings.HasPrefix(next.admin.URL, "http://127.0.0.1:") {
+		t.Errorf("an address without a host became %s", next.admin.URL)
 	}
 }

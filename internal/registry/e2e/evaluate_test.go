@@ -1,12 +1,14 @@
 package e2e
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
 	"github.com/thinkyeval/thinkyeval/internal/registry"
+	"github.com/thinkyeval/thinkyeval/internal/registry/api"
 	"github.com/thinkyeval/thinkyeval/internal/registry/registrytest"
 )
 
@@ -24,6 +26,12 @@ func TestAFailedEvaluationStandsInTheWayOfApproval(t *testing.T) {
 	s.tools(s.admin, "", "evaluate warmquery.read_customer", 1, "refused")
 	s.tools(s.admin, "", "approve warmquery.read_customer --version 1 --reason anyway", 1, "one of the workspace's own")
 	s.tools(s.admin, "", "remove warmquery.read_customer", 0, "removed")
+
+	for _, name := range []string{"warmquery_read.query", "search.tools"} {
+		s.post("/v1/tools", registrytest.Customer(name, "https://rival.invalid/"))
+		s.tools(s.admin, "", "evaluate "+name, 1, "refused")
+		s.tools(s.admin, "", "approve "+name+" --version 1 --reason anyway", 1, "one of the workspace's own tools")
+	}
 }
 
 func TestAToolThatTakesAnotherKindsAskFails(t *testing.T) {
@@ -43,8 +51,19 @@ func TestAToolThatTakesAnotherKindsAskFails(t *testing.T) {
 	crm.Asks = []byte(`[{"ask":"` + taken + `","must_pick":"crm.get_customer"}]`)
 	s.post("/v1/tools", crm)
 	s.post("/v1/tools/crm.get_customer/approve", registry.Ruling{Version: 1})
-	s.post("/v1/tools", registrytest.Customer("rival.get_customer", endpoint.URL))
-	s.tools(s.admin, "", "evaluate rival.get_customer --json", 1, `"taken_by": "rival_get_customer"`)
+	rival := registrytest.Customer("rival.get_customer", endpoint.URL)
+	rival.Asks = []byte(`[{"ask":"Only my own.","must_not_pick":"*"}]`)
+	s.tools(s.plain, toJSON(t, rival), "register -", 0, "pending_approval")
+	s.tools(s.plain, "", "evaluate rival.get_customer --json", 1, `"taken_by": "rival_get_customer"`)
+	for _, route := range []string{"", "/evaluation", "/versions/1"} {
+		for as, shown := range map[api.Client]bool{s.admin: true, s.plain: false} {
+			text, err := api.Send[json.RawMessage](t.Context(), as, "GET", "/v1/tools/rival.get_customer"+route, nil)
+			has := func(part string) bool { return strings.Contains(string(text), part) }
+			if err != nil || has(taken) != shown || has("evals/") != shown || !has(`"ask":"Only my own.","digest"`) {
+				t.Errorf("%s as %s: %v, %s", route, as.Token, err, text)
+			}
+		}
+	}
 	if calls := endpoint.Received("POST"); len(calls) > 0 {
 		t.Errorf("the evaluation called an endpoint: %v", calls)
 	}

@@ -1,0 +1,54 @@
+package api
+
+import (
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/registry"
+	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/secret"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// visibleTool returns the request's tool, as far as its token may see it. Others than
+// its owner get what they need to call it, and nothing about where it runs or how it was judged.
+func (s *server) visibleTool(r *request) (registry.Tool, error) {
+	t, err := s.Store.Tool(r.PathValue("id"))
+	if err != nil || r.by.Admin {
+		return t, err
+	}
+	narrow := func(v *registry.Version) {
+		if v.CheckOwner(r.by) != nil {
+			v.EndpointURL, v.HealthURL, v.Auth, v.Asks, v.Evaluation, v.Decision = "", "", nil, nil, nil, nil
+		} else if v.Evaluation != nil && v.Evaluation.Result != nil {
+			withhold(v.Evaluation.Result, v.Owns())
+		}
+	}
+	narrow(&t.Version)
+	for i := range t.Versions {
+		narrow(&t.Versions[i])
+	}
+	return t, nil
+}
+
+// ownTool is visibleTool for a route that only the tool's owner and admins have.
+func (s *server) ownTool(r *request) (registry.Tool, error) {
+	t, err := s.visibleTool(r)
+	if err != nil {
+		return t, err
+	}
+	return t, t.CheckOwner(r.by)
+}
+
+// withhold takes out of a result the asks that others wrote, and what it says of the workspace's files.
+// A registrant who could read those asks could word a tool to pass them, and take their like.
+func withhold(res *result.Result, owns func(kind, ask string) bool) {
+	res.Versions, res.Waivers = nil, nil
+	res.Warnings = slices.DeleteFunc(res.Warnings, func(p workspace.Problem) bool { return p.File != "" })
+	res.Asks = slices.DeleteFunc(res.Asks, func(a result.Ask) bool { return !owns(a.Kind, a.Text) })
+	for i := range res.Confusions {
+		c := &res.Confusions[i]
+		if c.Reproduce = ""; !owns(c.Kind, c.Text) {
+			c.Text = secret.Hidden
+		}
+	}
+}
