@@ -36,7 +36,7 @@ func TestANeighboursEditDoesNotEmptyThePool(t *testing.T) {
 	s.run(1, "gate alarm")
 }
 
-func TestAnEditToAnotherKindDoesNotEmptyThePoolOfAnAskThatSearches(t *testing.T) {
+func TestAFailedAskThatSearchesStaysASuspectAfterAnotherKindsEdit(t *testing.T) {
 	s := newSite(t, 5)
 	s.probe(obj{"must_pick": "alarm_read_chart", "panels": panels("")})
 	s.on("Probe", steps(search("alarm_read_chart")))
@@ -45,7 +45,7 @@ func TestAnEditToAnotherKindDoesNotEmptyThePoolOfAnAskThatSearches(t *testing.T)
 	}
 	s.Kind("engine").Guide += " It is large."
 	s.on("Probe", steps(search("alarm_read_chart"), call("alarm_read_chart")))
-	s.run(1, "gate alarm")
+	equal(t, "samples that it takes to clear the ask", s.run(0, "gate alarm").ask("alarm/probe").Samples >= 7, true)
 }
 
 func TestAThiefCaughtAtNightIsNotPassedOnOneSample(t *testing.T) {

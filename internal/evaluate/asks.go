@@ -28,7 +28,7 @@ func (j *job) file(k *kind, t *trial, verdict scoring.Verdict) {
 	if len(t.outcomes) == 0 { // the run stopped before it began
 		return
 	}
-	ask := t.Rubric.Ask
+	ask := t.ask
 	state := k.asks[ask]
 	if state.record == nil {
 		state.record = &askRecord{verdict: scoring.Pass}

@@ -35,14 +35,16 @@ func (j *job) blame(b *batch, t *trial, found finding) scoring.Verdict {
 	case found.cleared && !standing:
 		return scoring.Pass
 	case found.cleared && !failsItsKind:
-	case !j.blameCrowd(owner, ask, found.crowd):
+	case !j.blameCrowd(b, t, found.crowd):
 		owner.failedAsks = append(owner.failedAsks, ask.ID)
-		owner.remember(t, b.Staging)
+		if !found.cleared {
+			owner.remember(t, b.Staging)
+		}
 	}
 	return scoring.Fail
 }
 
-// remember notes a failure for the kind's withdrawal, so that its next gate plays that scene too.
+// remember notes a failure that the kind answers for, so that its next gate plays that scene too.
 func (k *kind) remember(t *trial, staging plan.Staging) {
 	k.failures = append(k.failures, versions.Failure{Kind: t.Rubric.Kind, Ask: t.Rubric.Ask.ID, Rivals: staging.Rivals, Harder: staging.Harder})
 }
@@ -66,11 +68,13 @@ func (j *job) doubt(taker *kind, why string) {
 	}
 }
 
-func (j *job) blameCrowd(owner *kind, ask *workspace.Ask, crowd []string) (blamed bool) {
+func (j *job) blameCrowd(b *batch, t *trial, crowd []string) (blamed bool) {
+	owner := b.owner
 	for _, name := range crowd {
 		owner.confusedBy[name] = true
 		if rival := j.byName[name]; !rival.passed {
-			rival.hold(scoring.Fail, "%s/%s holds without it, and fails beside it", owner.Name, ask.ID)
+			rival.hold(scoring.Fail, "%s/%s holds without it, and fails beside it", owner.Name, t.ask.ID)
+			rival.remember(t, b.Staging)
 			blamed = true
 		}
 	}
@@ -92,7 +96,7 @@ func (j *job) confuse(b *batch, th theft) {
 	case w != nil:
 		c.Waived = w.Reason
 	case j.req.Command == Run:
-	case !owner.passed && taker.passed:
+	case !owner.unchanged && taker.unchanged:
 		c.Blamed, owner.confusedBy[th.taker] = owner.Name, true
 		owner.hold(scoring.Fail, "its ask %s is taken by %s, which has not changed", ask.ID, th.takenBy)
 	default:

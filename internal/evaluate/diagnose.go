@@ -45,7 +45,7 @@ func (j *job) diagnose(ctx context.Context, b *batch, failed *trial) finding {
 			return finding{thefts: []theft{{o.Taker, o.TakenBy, failed, b.Staging}}}
 		}
 	}
-	d := diagnosis{j, b, failed, b.owner.asks[failed.Rubric.Ask]}
+	d := diagnosis{j, b, failed, b.owner.asks[failed.ask]}
 	d.state.mu.Lock()
 	defer d.state.mu.Unlock()
 	if d.state.trials == nil {
@@ -75,19 +75,20 @@ func (j *job) diagnose(ctx context.Context, b *batch, failed *trial) finding {
 
 // try settles the ask in another scene.
 func (d diagnosis) try(ctx context.Context, scene turn.Scene, staging plan.Staging) (*trial, scoring.Verdict) {
-	ask := d.failed.Rubric.Ask
+	ask := d.failed.ask
 	t := d.askTrial(d.batch.owner, ask, scene, staging)
+	rule := d.sampling(ask, false)
 	if d.state.trials[t.ID] == nil {
-		d.state.trials[t.ID] = d.sampler.open(t)
+		d.state.trials[t.ID], rule = t, d.sampler.open(t, rule)
 	}
 	t = d.state.trials[t.ID]
-	return t, d.sampler.settle(ctx, t, d.sampling(ask, false))
+	return t, d.sampler.settle(ctx, t, rule)
 }
 
 // shrink sees whether the taker alone is enough to show a theft.
 func (d diagnosis) shrink(ctx context.Context, th *theft) {
 	alone := plan.Staging{Beside: true, Rivals: []string{th.taker}}
-	t, verdict := d.try(ctx, d.planner.Scene(d.batch.Kind, d.failed.Rubric.Ask, alone), alone)
+	t, verdict := d.try(ctx, d.planner.Scene(d.batch.Kind, d.failed.ask, alone), alone)
 	if verdict == scoring.Fail && t.commonestFailure().TakenBy == th.takenBy {
 		th.trial, th.staging = t, alone
 	}

@@ -72,12 +72,37 @@ func (j *job) inputs() (map[string]string, error) {
 	return inputs, err
 }
 
-// canResume also keeps samples from before a withdrawal from bringing the pass back.
+// canResume also keeps old samples from overruling newer evidence: a gate's from
+// bringing back a withdrawn pass, and a night's from withdrawing a later one.
 func (j *job) canResume(run *runs.Run) error {
-	if kinds := j.history.WithdrawnSince(run.Started, run.ID); len(kinds) > 0 && j.req.Command == Gate {
-		return fmt.Errorf("since run %s began, the ledger has withdrawn %s", run.ID, some(kinds))
+	overruled := versions.Withdrawn
+	if j.req.Command == Confusion {
+		overruled = versions.Passed
+	}
+	if kinds := j.history.Since(overruled, run.Started, run.ID); len(kinds) > 0 {
+		return fmt.Errorf("since run %s began, the ledger has %s %s", run.ID, overruled, some(kinds))
 	}
 	return j.sameInputs(run)
+}
+
+// unmerged opens the last run of the same shard of the same gate, or returns
+// none. Its samples are in no ledger yet, and running it again must not shed them.
+func (j *job) unmerged() ([]*runs.Run, error) {
+	if j.req.Command != Gate || j.req.Shard == "" || j.req.Force {
+		return nil, nil
+	}
+	inputs, err := j.inputs()
+	if err != nil {
+		return nil, err
+	}
+	run, err := runs.At(j.ws.Dir).Latest(func(i runs.Info) bool { return i.Shard == j.req.Shard && maps.Equal(i.Inputs, inputs) })
+	if errors.Is(err, runs.ErrNone) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return []*runs.Run{run}, nil
 }
 
 // sameInputs says what has changed since an earlier run was planned, or returns nil.

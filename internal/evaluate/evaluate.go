@@ -85,7 +85,7 @@ func Do(ctx context.Context, ws *workspace.Workspace, req Request, opts Options)
 	if err != nil {
 		return nil, err
 	}
-	defer closeAll(earlier)
+	defer func() { closeAll(earlier) }()
 	j, err := newJob(ws, req, opts)
 	if err != nil {
 		return nil, err
@@ -94,6 +94,11 @@ func Do(ctx context.Context, ws *workspace.Workspace, req Request, opts Options)
 	if opts.Resume {
 		if err := j.canResume(earlier[0]); err != nil {
 			return nil, fmt.Errorf("cannot resume: %w; run it again without --resume", err)
+		}
+	}
+	if earlier == nil {
+		if earlier, err = j.unmerged(); err != nil {
+			return nil, err
 		}
 	}
 	if err := j.connect(); err != nil {

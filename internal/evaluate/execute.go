@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 	"github.com/thinkyeval/thinkyeval/internal/runs"
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
-	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // execute plays the plan on top of the samples of the earlier runs, and stores the run.
@@ -127,35 +125,39 @@ func (j *job) playAll(ctx context.Context) {
 	j.playBatches(ctx)
 }
 
-// playBatches plays the asks in the plan's order, so that those which share a prefix run together.
+// playBatches plays the asks in the plan's order, so that those which share a
+// prefix run together. Near a cap it begins fewer at once, so that it stops at one place in that order.
 func (j *job) playBatches(ctx context.Context) {
-	type piece struct {
-		batch *batch
-		ask   *workspace.Ask
-	}
-	pieces := make(chan piece)
-	var workers sync.WaitGroup
 	// More workers than slots keep the slots busy while some wait for a prefix's first request.
-	for range 3*j.opts.Concurrency - 2 {
-		workers.Go(func() {
-			for p := range pieces {
-				j.play(ctx, p.batch, p.ask)
+	workers := 3*j.opts.Concurrency - 2
+	pieces, done := make(chan func()), make(chan struct{}, workers)
+	defer close(pieces)
+	for range workers {
+		go func() {
+			for play := range pieces {
+				play()
 				j.progress()
+				done <- struct{}{}
 			}
-		})
+		}()
 	}
-	run := j.sampler.run
+	r, active := j.sampler.runner, 0
 	for i, b := range j.batches {
-		if j.sampler.runner.Stopped() != nil && i >= j.replayable {
+		if r.Stopped() != nil && i >= j.replayable {
 			break
 		}
-		run.Reached = i + 1
-		for _, ask := range b.Asks {
-			pieces <- piece{b, ask}
+		j.sampler.run.Reached = i + 1
+		for index := range b.Asks {
+			for ; active == workers || (active > 0 && !r.HasRoom(active+1)); active-- {
+				<-done
+			}
+			pieces <- func() { j.play(ctx, b, index) }
+			active++
 		}
 	}
-	close(pieces)
-	workers.Wait()
+	for range active {
+		<-done
+	}
 }
 
 func (j *job) progress() {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
@@ -30,8 +29,9 @@ func (j *job) planGate() error {
 		case k.narrowed:
 			k.why = "narrowed to some asks, so no pass is recorded"
 		}
-		j.add(j.planner.Staged(k.entry, k.chosen, j.req.Staging))
-		j.add(j.planner.MustNots(k.entry, k.chosen))
+		asks := j.playable(k, k.chosen)
+		j.add(j.planner.Staged(k.entry, asks, j.req.Staging))
+		j.add(j.planner.MustNots(k.entry, asks))
 	}
 	for _, k := range j.kinds {
 		if k.entry == nil {
@@ -40,52 +40,38 @@ func (j *job) planGate() error {
 		if err := j.setOwes(k); err != nil {
 			return err
 		}
-		j.add(j.planner.Pairs(k.entry, k.Asks, k.owes, k.evaluated && !k.narrowed))
+		j.add(j.planner.Pairs(k.entry, j.playable(k, k.Asks), k.owes, k.evaluated && !k.narrowed))
 	}
 	if j.req.Command == candidate {
 		return nil
 	}
-	j.planSuspects()
+	if err := j.planSuspects(); err != nil {
+		return err
+	}
 	return j.planBaselines()
 }
 
-// planSuspects retries in full what cost an evaluated kind its pass, in the first scene for each ask.
-func (j *job) planSuspects() {
-	type scene struct {
-		ask    *workspace.Ask
-		harder workspace.Harder
-	}
-	for _, k := range j.kinds {
-		withdrawal := j.history.Latest(k.key)
-		if !k.evaluated || k.narrowed || withdrawal == nil {
-			continue
+// playable leaves out the asks that must pick a refused kind's tool. They could
+// only fail, and not by their own kind's fault; it cannot pass without them either.
+func (j *job) playable(k *kind, asks []*workspace.Ask) []*workspace.Ask {
+	exists := func(name string) bool { return j.catalog.Tool("", name) != nil || j.thinky.IsCore(name) }
+	lacks := func(ask *workspace.Ask) bool {
+		i := slices.IndexFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick, exists) })
+		if i >= 0 && k.evaluated {
+			k.hold(scoring.Undecided, "its ask %s needs %s, which the review refuses", ask.ID, ask.MustPick[i][0])
 		}
-		planned := map[scene]bool{}
-		for _, f := range withdrawal.Detail.Failures {
-			if b, ok := j.suspect(f); ok && !planned[scene{b.Asks[0], f.Harder}] {
-				planned[scene{b.Asks[0], f.Harder}] = true
-				j.add([]plan.Batch{b})
-			}
-		}
+		return i >= 0
 	}
-}
-
-// suspect returns the batch that plays a failure again, unless it was in the ask's own scene or something of it is gone.
-func (j *job) suspect(f versions.Failure) (plan.Batch, bool) {
-	owner := j.catalog.Kind(f.Kind)
-	rivals := slices.DeleteFunc(slices.Clone(f.Rivals), func(name string) bool { return j.catalog.Kind(name) == nil })
-	staging := plan.Staging{Beside: len(rivals) > 0, Rivals: rivals, Harder: f.Harder}
-	if owner == nil || staging.IsOwn() {
-		return plan.Batch{}, false
+	if !slices.ContainsFunc(asks, lacks) {
+		return asks
 	}
-	i := slices.IndexFunc(owner.Asks, func(a *workspace.Ask) bool { return a.ID == f.Ask })
-	return plan.Batch{Kind: owner, Asks: owner.Asks[max(i, 0) : i+1], Staging: staging, Screen: true, Suspect: true, Meets: rivals}, i >= 0
+	return slices.DeleteFunc(slices.Clone(asks), lacks)
 }
 
 func (j *job) readPasses() error {
 	if j.req.Command == candidate {
 		for _, k := range j.kinds {
-			k.passed = !k.selected
+			k.passed, k.unchanged = !k.selected, !k.selected
 		}
 		return nil
 	}
@@ -122,7 +108,7 @@ func (j *job) setOwes(k *kind) error {
 // answersFor reports whether k's verdict in this gate depends on its meeting
 // with other. One that has passed never answers for one that has changed.
 func (j *job) answersFor(k, other *kind) bool {
-	return k.selected && !k.narrowed && (k.evaluated || other.passed)
+	return k.selected && !k.narrowed && (k.evaluated || other.unchanged)
 }
 
 // checkGateRules fails an evaluated kind whose asks prove too little.

@@ -64,7 +64,8 @@ type kind struct {
 	trialSalt   string // what its trials depend on beside the ask and the turn
 	baselines   []*workspace.Baseline
 	recordable  bool // false if a deployed assistant has no revision
-	passed      bool // a pass stands in the ledger, so it counts as unchanged
+	passed      bool // a pass stands in the ledger
+	unchanged   bool // it has passed as it is, whether or not that still stands
 	why         string
 	evaluated   bool // its asks run in their own scenes
 	owes        func(*turn.Kind) bool
@@ -73,7 +74,7 @@ type kind struct {
 	failure     string // one of the reasons why it failed, the same whatever order they came in
 	failedAsks  []string
 	stuck       string             // why some ask of it could not be sampled
-	failures    []versions.Failure // those that it is blamed for, outside the asks' own scenes
+	failures    []versions.Failure // those that it is blamed for
 	picked      map[string]bool    // tools that a passed sample called
 	confusedBy  map[string]bool    // rivals that took or crowded out one of its asks
 	ledgerEntry string
@@ -203,6 +204,7 @@ func (j *job) openLedger() (err error) {
 			k.why = "a deployed assistant has no revision, so nothing is skipped"
 		default:
 			k.passed, k.why = j.history.Explain(k.key, k.parts)
+			k.unchanged = j.history.LastPass(k.key) != nil
 		}
 	}
 	return nil

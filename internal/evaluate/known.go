@@ -37,35 +37,34 @@ func (s *sampler) knownOf(t *trial) []*scoring.Outcome {
 	return nil
 }
 
-// mended reports whether a sample was failed by a taker that has changed since.
-func (s *sampler) mended(o *scoring.Outcome) bool {
-	taker := s.kinds[o.Taker]
-	return o.Taker != "" && (taker == nil || taker.stamp != o.TakerWas)
+// stale reports whether a sample was taken among other kinds than the trial has today.
+func (t *trial) stale(o *scoring.Outcome) bool {
+	return o.Among != t.Turn.Among(false) && o.Among != t.Turn.Among(true)
 }
 
-// open gives an ask's trial its known outcomes. Those taken among other rivals
-// than today's say nothing in its favour. But if they left it losing they still
-// count, or a word changed in a neighbour would wipe out a failed attempt.
-func (s *sampler) open(t *trial) *trial {
-	outcomes := slices.DeleteFunc(s.knownOf(t), s.mended)
-	stale := func(o *scoring.Outcome) bool { return o.Among != t.Turn.Among(false) && o.Among != t.Turn.Among(true) }
+// open gives an ask's trial its known outcomes, and returns the rule to settle
+// it by. Stale ones do not count, since the neighbour that changed may have been
+// at fault. But if they left the ask losing it is a suspect, or a word changed
+// in a neighbour would wipe out a failed attempt.
+func (s *sampler) open(t *trial, rule scoring.Sampling) scoring.Sampling {
+	outcomes := s.knownOf(t)
 	var before scoring.Tally
 	for _, o := range outcomes {
-		if o.Earlier && stale(o) {
+		if o.Earlier && t.stale(o) {
 			before.Add(o)
 		}
 	}
-	losing := before.Failed() > before.Passed
-	s.give(t, slices.DeleteFunc(outcomes, func(o *scoring.Outcome) bool { return stale(o) && (!o.Earlier || !losing) }))
-	return t
+	s.give(t, slices.DeleteFunc(outcomes, t.stale))
+	rule.Suspect = rule.Suspect || before.Failed() > before.Passed || (before.Samples > 0 && rule.Holds(before) == scoring.Fail)
+	return rule
 }
 
-// openPair gives both sides of a case their known outcomes, but for the rounds that a mended taker spoiled.
+// openPair gives both sides of a case their known outcomes, but for the rounds in which either is stale.
 func (s *sampler) openPair(trials [2]*trial) {
 	sides := [2][]*scoring.Outcome{s.knownOf(trials[0]), s.knownOf(trials[1])}
-	for _, side := range []int{0, 1} {
+	for side, t := range trials {
 		for n := len(sides[side]) - 1; n >= 0; n-- {
-			if !s.mended(sides[side][n]) {
+			if !t.stale(sides[side][n]) {
 				continue
 			}
 			for i := range sides { // earlier attempts hold only scored samples, so their rounds line up

@@ -71,20 +71,29 @@ func (j *job) record(res *result.Result) error {
 		}
 	}
 	for _, k := range j.kinds {
-		// A night withdraws even what its own ledger never held, for the gate that will import it.
-		if k.entry != nil && k.verdict == scoring.Fail && (k.passed || j.req.Command == Confusion) {
-			d := detail
-			d.Reason, d.Failures = k.failure, versions.SortFailures(k.failures)
-			events = append(events, k.key.Event(versions.Withdrawn, res.Run, d))
-			if k.passed {
-				k.ledgerEntry = "withdrawn"
-			}
-		}
+		events = append(events, j.failed(k, res.Run, detail)...)
 	}
 	for i, r := range res.Kinds {
 		res.Kinds[i].Ledger = j.byName[r.Kind].ledgerEntry
 	}
 	return j.ledger.Record(events)
+}
+
+// failed returns the event, if any, that records a kind's failure. A kind whose
+// ask only another kind answers for keeps its pass, unless the gate was forced.
+func (j *job) failed(k *kind, run string, d versions.Detail) []versions.Event {
+	if k.verdict != scoring.Fail || !k.recordable || (len(k.failures) == 0 && (!j.req.Force || !k.passed)) {
+		return nil
+	}
+	d.Reason, d.Failures = k.failure, versions.SortFailures(k.failures)
+	switch {
+	case k.passed:
+		k.ledgerEntry = "withdrawn"
+	case j.req.Command == Gate:
+		return []versions.Event{k.key.Event(versions.Failed, run, d)}
+	}
+	// A night withdraws even what its own ledger never held, for the gate that will import it.
+	return []versions.Event{k.key.Event(versions.Withdrawn, run, d)}
 }
 
 // meetings lists, for each kind, the owed rivals beside which every one of its must-pick asks held.

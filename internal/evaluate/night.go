@@ -15,7 +15,7 @@ import (
 type Rotation struct {
 	// Turns is how many turns may go to the most alike pairs, which run every night.
 	Turns int `json:"turns"`
-	// Offset is how far along the other batches start.
+	// Offset is how many turns along the other batches start.
 	Offset int `json:"offset"`
 }
 
@@ -30,9 +30,9 @@ func (j *job) planNight() error {
 		switch {
 		case k.entry == nil:
 		case k.selected:
-			byKind = append(byKind, j.planner.Night(k.entry, k.chosen, func(*turn.Kind) bool { return true }, j.ws.Nightly.Scenes))
+			byKind = append(byKind, j.planner.Night(k.entry, j.playable(k, k.chosen), func(*turn.Kind) bool { return true }, j.ws.Nightly.Scenes))
 		default:
-			byKind = append(byKind, j.planner.Pairs(k.entry, k.Asks, func(r *turn.Kind) bool {
+			byKind = append(byKind, j.planner.Pairs(k.entry, j.playable(k, k.Asks), func(r *turn.Kind) bool {
 				return j.byName[r.Name].selected && !j.byName[r.Name].narrowed
 			}, false))
 		}
@@ -70,14 +70,18 @@ func (j *job) setRotation() error {
 	return err
 }
 
-// rotated returns the event that lets the next night start after the batches that this one played.
+// rotated returns the event that lets the next night start at the first turn that this one did not play.
 func (j *job) rotated(run string) []versions.Event {
 	if j.req.Rotation == nil || len(j.req.Select) > 0 {
 		return nil
 	}
-	played := slices.IndexFunc(j.batches[j.kept:], func(b *batch) bool { return b.played < len(b.Asks) })
-	if played < 0 {
-		return nil
+	offset := j.req.Rotation.Offset
+	for _, b := range j.batches[j.kept:] {
+		if b.played < len(b.Asks) {
+			offset += min(b.cut, b.played)
+			return []versions.Event{{Type: versions.Rotated, Source: run, Detail: versions.Detail{Offset: offset}}}
+		}
+		offset += len(b.Asks)
 	}
-	return []versions.Event{{Type: versions.Rotated, Source: run, Detail: versions.Detail{Offset: j.req.Rotation.Offset + max(played, 1)}}}
+	return nil
 }

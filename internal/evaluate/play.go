@@ -23,6 +23,7 @@ type batch struct {
 	owner *kind
 
 	played  int // asks that were not cut short by the run stopping
+	cut     int // the index of the first that was, if any
 	decided int
 	cleared int // asks that held, at least once their takers were out of the scene
 }
@@ -39,17 +40,18 @@ type askState struct {
 }
 
 // play runs one ask in one planned scene, follows up a failure, and files what was found.
-func (j *job) play(ctx context.Context, b *batch, ask *workspace.Ask) {
-	k := b.owner
+func (j *job) play(ctx context.Context, b *batch, index int) {
+	k, ask := b.owner, b.Asks[index]
 	t := j.askTrial(k, ask, j.planner.Scene(b.Kind, ask, b.Staging), b.Staging)
 	rule := j.sampling(ask, b.Screen)
-	if t.screen = b.Screen; b.Suspect {
-		t.screen, rule.Screen, rule.Min = false, false, rule.Max
-	}
-	if j.req.Command == Gate && !b.Screen { // its attempts pool whoever is in view
+	t.screen, rule.Suspect = b.Screen && !b.Suspect, b.Suspect
+	switch {
+	case b.Suspect: // the same scene may be screened too
+		t.ID = trialID(t.ID, "suspect")
+	case j.req.Command == Gate && !b.Screen: // its attempts are found again whoever is in view
 		t.ID = trialID(k.key.Version, k.key.Conditions, k.asks[ask].digest, strconv.FormatBool(b.Staging.Beside))
 	}
-	verdict := j.sampler.settle(ctx, j.sampler.open(t), rule)
+	verdict := j.sampler.settle(ctx, t, j.sampler.open(t, rule))
 	found := finding{cleared: verdict == scoring.Pass, undecided: verdict == scoring.Undecided}
 	if verdict == scoring.Fail {
 		found = j.diagnose(ctx, b, t)
@@ -57,7 +59,9 @@ func (j *job) play(ctx context.Context, b *batch, ask *workspace.Ask) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	verdict = j.blame(b, t, found)
-	if !t.cut {
+	if t.cut {
+		b.cut = min(b.cut, index)
+	} else {
 		b.played++
 	}
 	if verdict != scoring.Undecided {
@@ -87,10 +91,27 @@ func (j *job) askTrial(k *kind, ask *workspace.Ask, scene turn.Scene, staging pl
 	}
 	t := j.thinky.trial(ask, scene, salt+k.asks[ask].digest+string(staging.Harder))
 	t.owners = []*kind{k}
+	t.ask = ask
+	if slices.Contains(scene.Found, k.Name) {
+		t.Rubric.Ask = withoutSearch(ask)
+	}
 	if staging.Harder != workspace.PanelClosed { // with its panel closed, nothing tells the model the identifiers
-		t.Rubric.Args = argsOf(ask)
+		t.Rubric.Args = argsOf(t.Rubric.Ask)
 	}
 	return t
+}
+
+// withoutSearch is an ask for a scene in which its kind's tools are bound as if found: it need not search for them.
+func withoutSearch(ask *workspace.Ask) *workspace.Ask {
+	i := slices.IndexFunc(ask.MustPick, func(pick workspace.Pick) bool { return slices.Contains(pick, workspace.SearchTool) })
+	if i < 0 {
+		return ask
+	}
+	spared := *ask
+	if spared.MustPick = slices.Delete(slices.Clone(ask.MustPick), i, i+1); i == 0 {
+		spared.Args = nil
+	}
+	return &spared
 }
 
 // trial makes a trial of the scene's owner. The salt stands for all that it depends on beside the turn.

@@ -51,7 +51,7 @@ func (j *job) add(batches []plan.Batch) {
 		if j.shard.Count > 0 {
 			b.Asks = slices.DeleteFunc(slices.Clone(b.Asks), func(a *workspace.Ask) bool { return !j.shard.Has(k.asks[a].number) })
 		}
-		j.batches = append(j.batches, &batch{Batch: b, owner: k})
+		j.batches = append(j.batches, &batch{Batch: b, owner: k, cut: len(b.Asks)})
 	}
 }
 

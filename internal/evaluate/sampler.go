@@ -13,6 +13,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // maxFaults is how many unscored samples a trial may have in one attempt before
@@ -22,6 +23,7 @@ const maxFaults = 2
 // A trial is one ask in one scene on one side, with its outcomes so far. One goroutine has it at a time.
 type trial struct {
 	runner.Trial
+	ask      *workspace.Ask // as the kind has it; nil for a case
 	outcomes []*scoring.Outcome
 
 	owners []*kind // the kinds under whose attempts the ledger pools its samples
@@ -55,9 +57,6 @@ func (s *sampler) take(ctx context.Context, t *trial) bool {
 			return false
 		}
 		sample.Outcome.ID = s.run.ID + "/" + strconv.FormatInt(s.next.Add(1), 10)
-		if taker := s.kinds[sample.Outcome.Taker]; taker != nil {
-			sample.Outcome.TakerWas = taker.stamp
-		}
 		o := new(sample.Outcome) // a copy, so that the transcript is not kept in memory
 		t.outcomes = append(t.outcomes, o)
 		s.samples.Add(sample)

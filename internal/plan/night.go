@@ -17,7 +17,10 @@ func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, owes func(*turn.Kin
 	for _, b := range batches {
 		paired[b.Asks[0]] = true
 	}
-	rest := slices.DeleteFunc(p.Staged(k, asks, Staging{}), func(b Batch) bool { return paired[b.Asks[0]] })
+	// An ask's own scene adds nothing to those with rivals, unless they bind a tool that it has to search for.
+	rest := slices.DeleteFunc(p.Staged(k, asks, Staging{}), func(b Batch) bool {
+		return paired[b.Asks[0]] && len(p.Scene(k, b.Asks[0], Staging{Beside: true}).Found) == 0
+	})
 	rest = append(rest, p.MustNots(k, asks)...)
 	for _, name := range workspace.Harder("").Values() {
 		harder := workspace.Harder(name)
@@ -47,19 +50,24 @@ func Interleave(byKind [][]Batch) []Batch {
 	return all
 }
 
-// Rotate keeps the first batches in place, to run every night, and starts the
-// rest further along by offset. It keeps one for each kind, as far as they fit in so many turns.
+// Rotate keeps the first batches in place, to run every night: one for each
+// kind, as far as they fit in so many turns. It starts the rest offset turns further along.
 func Rotate(batches []Batch, kinds, turns, offset int) (rotated []Batch, kept int) {
-	for kept < min(kinds, len(batches)) {
-		if turns -= len(batches[kept].Asks); turns < 0 && kept > 0 {
-			break
-		}
-		kept++
+	for ; kept < min(kinds, len(batches)) && len(batches[kept].Asks) <= turns; kept++ {
+		turns -= len(batches[kept].Asks)
 	}
-	rest := batches[kept:]
-	if len(rest) == 0 {
+	rest, total := batches[kept:], 0
+	for _, b := range rest {
+		total += len(b.Asks)
+	}
+	if total == 0 {
 		return batches, kept
 	}
-	offset %= len(rest)
-	return slices.Concat(batches[:kept], rest[offset:], rest[:offset]), kept
+	first := 0
+	for offset %= total; offset >= len(rest[first].Asks); first++ {
+		offset -= len(rest[first].Asks)
+	}
+	head, tail := rest[first], rest[first]
+	head.Asks, tail.Asks = head.Asks[offset:], tail.Asks[:offset]
+	return slices.Concat(batches[:kept], []Batch{head}, rest[first+1:], rest[:first], []Batch{tail}), kept
 }

@@ -96,12 +96,12 @@ func TestRotationKeepsTheLeadersAndMovesTheRest(t *testing.T) {
 	for i := range batches {
 		batches[i] = Batch{Asks: make([]*workspace.Ask, 10), likeness: float64(i)}
 	}
-	rotated, kept := Rotate(batches, 3, 25, 5)
-	var order []float64
+	rotated, kept := Rotate(batches, 3, 25, 53)
+	var order []string
 	for _, b := range rotated {
-		order = append(order, b.likeness)
+		order = append(order, fmt.Sprint(b.likeness, ":", len(b.Asks)))
 	}
-	if want := []float64{0, 1, 3, 4, 5, 2}; kept != 2 || !slices.Equal(order, want) {
+	if want := []string{"0:10", "1:10", "3:7", "4:10", "5:10", "2:10", "3:3"}; kept != 2 || !slices.Equal(order, want) {
 		t.Errorf("kept %d, in the order %v; want 2, %v", kept, order, want)
 	}
 }

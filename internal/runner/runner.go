@@ -83,6 +83,13 @@ func (r *Runner) Stopped() error {
 	}
 }
 
+// HasRoom reports whether the budget is likely to cover so many more samples.
+func (r *Runner) HasRoom(samples int) bool {
+	r.meter.mu.Lock()
+	defer r.meter.mu.Unlock()
+	return r.meter.roomFor(samples)
+}
+
 // Spent returns the requests sent so far, and their cost, which is nil if any part of it is unknown.
 func (r *Runner) Spent() (calls int, costUSD *float64) { return r.meter.spent() }
 

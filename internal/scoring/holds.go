@@ -39,6 +39,9 @@ type Sampling struct {
 	// Screen is for a scene that is one among thousands. One passed sample is
 	// enough; and a failure must lead by four, or chance alone would give some every night.
 	Screen bool
+	// Suspect is for an ask that has failed much like this before. Its passes
+	// must lead by six, or be all that the cap allows, so that luck does not clear it.
+	Suspect bool
 }
 
 // Holds decides one ask in one scene, or says Undecided if it needs another sample.
@@ -53,6 +56,8 @@ func (s Sampling) Holds(t Tally) Verdict {
 	switch {
 	case s.Critical && t.Failed() > 0:
 		return Fail
+	case s.Suspect:
+		return s.clears(lead, s.Max-t.Samples)
 	case s.Screen && t.Passed > 0 && t.Failed() == 0:
 		return Pass
 	case t.Samples < min(s.Min, s.Max):
@@ -60,6 +65,16 @@ func (s Sampling) Holds(t Tally) Verdict {
 	case lead >= 2, lead >= 1 && t.Samples >= s.Max:
 		return Pass
 	case lead <= -deficit, t.Samples >= s.Max:
+		return Fail
+	}
+	return Undecided
+}
+
+func (s Sampling) clears(lead, left int) Verdict {
+	switch needed := min(6, s.Max); {
+	case lead >= needed:
+		return Pass
+	case lead <= -2, lead+left < needed:
 		return Fail
 	}
 	return Undecided

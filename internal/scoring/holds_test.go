@@ -7,6 +7,7 @@ import (
 
 func TestHolds(t *testing.T) {
 	usual := Sampling{Min: 2, Max: 10}
+	suspect := Sampling{Min: 2, Max: 10, Suspect: true}
 	screen := Sampling{Min: 2, Max: 10, Screen: true}
 	for _, c := range []struct {
 		rule           Sampling
@@ -21,6 +22,8 @@ func TestHolds(t *testing.T) {
 		{Sampling{Min: 2, Max: 10, Critical: true}, 9, 1, Fail},
 		{screen, 0, 0, Undecided}, {screen, 1, 0, Pass}, {screen, 1, 1, Undecided}, {screen, 3, 1, Pass},
 		{screen, 0, 3, Undecided}, {screen, 0, 4, Fail},
+		{suspect, 5, 0, Undecided}, {suspect, 6, 0, Pass}, {suspect, 8, 2, Pass}, {suspect, 4, 3, Fail}, {suspect, 0, 2, Fail},
+		{Sampling{Min: 2, Max: 3, Suspect: true}, 3, 0, Pass},
 	} {
 		if got := c.rule.Holds(Tally{Samples: c.passed + c.failed, Passed: c.passed, Unscored: 7}); got != c.want {
 			t.Errorf("%+v with %d passed and %d failed: got %s, want %s", c.rule, c.passed, c.failed, got, c.want)

@@ -86,8 +86,6 @@ type Outcome struct {
 	// Among stands for the other kinds as the sample found them: a digest of
 	// its turn and, if it searched, of all that a search could find.
 	Among string `json:"among,omitempty"`
-	// TakerWas stands for the Taker's Version and context at the time.
-	TakerWas string `json:"taker_was,omitempty"`
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`

@@ -137,18 +137,48 @@ func (k Key) covers(e Event) bool {
 	return e.Version == k.Version && (e.Conditions == k.Conditions || e.Conditions == "")
 }
 
-// WasForced reports whether a forced gate has set samples aside since a Key last passed.
-func (l *Ledger) WasForced(k Key, h History) (bool, error) {
-	events, err := l.under(Forced, k)
-	return len(events) > 0 && !slices.ContainsFunc(h[k.Kind], func(e Event) bool {
-		return e.Type == Passed && k.covers(e) && e.At.After(events[len(events)-1].At)
-	}), err
+// LastPass returns a Key's latest pass, whether or not it stands, or nil.
+func (h History) LastPass(k Key) *Event {
+	for _, e := range slices.Backward(h[k.Kind]) {
+		if e.Type == Passed && k.covers(e) {
+			return &e
+		}
+	}
+	return nil
 }
 
-// WithdrawnSince names the kinds that lost a pass after a time, but for those that one run withdrew.
-func (h History) WithdrawnSince(at time.Time, run string) []string {
+// sinceLastPass returns a Key's events of one type that came after its latest pass.
+func (l *Ledger) sinceLastPass(t Type, k Key, h History) ([]Event, error) {
+	events, err := l.under(t, k)
+	pass := h.LastPass(k)
+	return slices.DeleteFunc(events, func(e Event) bool { return pass != nil && e.At.Before(pass.At) }), err
+}
+
+// WasForced reports whether a forced gate has set samples aside since a Key last passed.
+func (l *Ledger) WasForced(k Key, h History) (bool, error) {
+	events, err := l.sinceLastPass(Forced, k, h)
+	return len(events) > 0, err
+}
+
+// Failures returns what a Key has been blamed for since it last passed.
+func (l *Ledger) Failures(k Key, h History) ([]Failure, error) {
+	var failures []Failure
+	for _, t := range []Type{Withdrawn, Failed} {
+		events, err := l.sinceLastPass(t, k, h)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range events {
+			failures = append(failures, e.Detail.Failures...)
+		}
+	}
+	return SortFailures(failures), nil
+}
+
+// Since names the kinds that have an event of one type after a time, from any run but one.
+func (h History) Since(t Type, at time.Time, run string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(h)), func(kind string) bool {
-		return !slices.ContainsFunc(h[kind], func(e Event) bool { return e.Type == Withdrawn && e.At.After(at) && e.Source != run })
+		return !slices.ContainsFunc(h[kind], func(e Event) bool { return e.Type == t && e.At.After(at) && e.Source != run })
 	})
 }
 

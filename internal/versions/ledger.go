@@ -42,6 +42,7 @@ type Type string
 const (
 	Passed    Type = "passed"
 	Withdrawn Type = "withdrawn" // with no conditions, under all of them
+	Failed    Type = "failed"    // a gate blamed a kind that had no pass to lose
 	Forced    Type = "forced"    // gate --force set the earlier samples aside
 	Met       Type = "met"       // the kind's asks met some rivals, and none of them took one
 	Sampled   Type = "sampled"   // one sample of an attempt
@@ -69,7 +70,7 @@ type Detail struct {
 	Parts    Conditions        `json:"parts,omitempty"`
 	Demands  Demands           `json:"demands,omitempty"`
 	Rivals   map[string]string `json:"rivals,omitempty"`   // kind to Stamp
-	Failures []Failure         `json:"failures,omitempty"` // that a withdrawal was for
+	Failures []Failure         `json:"failures,omitempty"` // that the kind was blamed for
 	Outcome  *scoring.Outcome  `json:"outcome,omitempty"`
 	Offset   int               `json:"offset,omitempty"`
 }

@@ -88,7 +88,7 @@ func parseLine(text []byte) (Event, error) {
 		return e, fmt.Errorf("its format is version %d and this thinkyeval reads up to %d: upgrade thinkyeval", line.Format, textFormat)
 	case line.Format < 1, e.At.Year() < 1970, e.At.Year() > 2200, e.Source == "":
 		return e, errors.New("not a line from `thinkyeval versions export`: format, at or source is missing or wrong")
-	case !slices.Contains([]Type{Passed, Withdrawn, Forced, Met, Sampled, Rotated}, e.Type):
+	case !slices.Contains([]Type{Passed, Withdrawn, Failed, Forced, Met, Sampled, Rotated}, e.Type):
 		return e, fmt.Errorf("unknown event %q", e.Type)
 	case e.Type != Rotated && (e.Kind == "" || e.Version == ""):
 		return e, errors.New("the event has no kind or no version")
