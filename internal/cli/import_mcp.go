@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/thinkyeval/thinkyeval/internal/document"
 	"github.com/thinkyeval/thinkyeval/internal/mcpclient"
 	"github.com/thinkyeval/thinkyeval/internal/mcpimport"
 	"github.com/thinkyeval/thinkyeval/internal/report/view"
@@ -45,7 +43,7 @@ workspace yet gets a minimal thinkyeval.yaml.`,
 			if err := source.name(args, cmd.ArgsLenAtDash()); err != nil {
 				return err
 			}
-			listing, err := source.read(cmd.Context())
+			listing, err := source.read(cmd.Context(), cmd.InOrStdin())
 			if err != nil {
 				return err
 			}
@@ -94,9 +92,9 @@ func (s *mcpSource) name(args []string, dash int) error {
 	return nil
 }
 
-func (s *mcpSource) read(ctx context.Context) (mcpimport.Listing, error) {
+func (s *mcpSource) read(ctx context.Context, stdin io.Reader) (mcpimport.Listing, error) {
 	if s.server.URL == "" && s.server.Command == nil {
-		return s.readFile()
+		return s.readFile(stdin)
 	}
 	client, err := mcpclient.Connect(ctx, "", s.server, s.timeout)
 	if err != nil {
@@ -108,13 +106,8 @@ func (s *mcpSource) read(ctx context.Context) (mcpimport.Listing, error) {
 	return mcpimport.Listing{Tools: tools, Instructions: client.Instructions()}, err
 }
 
-func (s *mcpSource) readFile() (listing mcpimport.Listing, _ error) {
-	f, err := os.Open(s.file)
-	if err != nil {
-		return listing, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, document.MaxBytes+1))
+func (s *mcpSource) readFile(stdin io.Reader) (listing mcpimport.Listing, _ error) {
+	data, err := readInput(s.file, stdin)
 	if err != nil {
 		return listing, err
 	}

@@ -162,7 +162,20 @@ func (r *remote) tell(format string, args ...any) error {
 
 // readBody reads a YAML or JSON file, or stdin for "-", as JSON.
 func (r *remote) readBody(path string) (workspace.JSON, error) {
-	in := r.stdin
+	data, err := readInput(path, r.stdin)
+	if err != nil {
+		return nil, err
+	}
+	root, err := document.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return root.AppendJSON(nil), nil
+}
+
+// readInput reads a file, or stdin for "-". It stops a byte past the limit, which parsing then names.
+func readInput(path string, stdin io.Reader) ([]byte, error) {
+	in := stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -171,18 +184,7 @@ func (r *remote) readBody(path string) (workspace.JSON, error) {
 		defer file.Close()
 		in = file
 	}
-	data, err := io.ReadAll(io.LimitReader(in, document.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > document.MaxBytes {
-		return nil, document.TooLarge(path)
-	}
-	root, err := document.Parse(path, data)
-	if err != nil {
-		return nil, err
-	}
-	return root.AppendJSON(nil), nil
+	return io.ReadAll(io.LimitReader(in, document.MaxBytes+1))
 }
 
 func required(cmd *cobra.Command, flag string) *cobra.Command {

@@ -29,9 +29,9 @@ func (r *remote) decisionCommands() []*cobra.Command {
 }
 
 func (r *remote) rulingCommand(verb, short string, ruling *registry.Approval) *cobra.Command {
-	cmd := remoteCommand(r, verb+" TOOL", short, func(args []string) (registry.Version, error) {
-		return remotePost[registry.Version](r, api.Path("/v1/tools/%s/"+verb, args[0]), ruling)
-	}, func(v registry.Version) error {
+	cmd := remoteCommand(r, verb+" TOOL", short, func(args []string) (registry.ToolVersion, error) {
+		return remotePost[registry.ToolVersion](r, api.Path("/v1/tools/%s/"+verb, args[0]), ruling)
+	}, func(v registry.ToolVersion) error {
 		if v.Status == registry.Active {
 			return r.tell("%s version %d is active, with the effect %s", v.Name, v.Number, v.Effect)
 		}

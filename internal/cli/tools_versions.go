@@ -50,7 +50,7 @@ func (r *remote) listToolsCommand() *cobra.Command {
 // showTool gives in full the versions that an admin may still rule on.
 func (r *remote) showTool(t registry.Tool) error {
 	r.say("%s (%s), registered by %s\n", t.Name, t.ToolID, t.Owner)
-	err := printRows(r.app, []string{"version", "status", "effect", "health", "evaluation", "submitted"}, t.Versions, func(v registry.Version) []string {
+	err := printRows(r.app, []string{"version", "status", "effect", "health", "evaluation", "submitted"}, t.Versions, func(v registry.ToolVersion) []string {
 		evaluation := "none"
 		if v.Evaluation != nil {
 			evaluation = cmp.Or(string(v.Evaluation.Verdict), string(v.Evaluation.Status))
@@ -65,7 +65,7 @@ func (r *remote) showTool(t registry.Tool) error {
 	return err
 }
 
-func (r *remote) showVersion(v registry.Version) {
+func (r *remote) showVersion(v registry.ToolVersion) {
 	r.say("\nversion %d", v.Number)
 	field := func(name, value string) {
 		if value != "" {

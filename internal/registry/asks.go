@@ -74,7 +74,7 @@ func (r *Registration) checkAsks() error {
 func (r *Registration) decodeAsks() ([]*workspace.Ask, error) {
 	asks, named := withTurnNames(r.Asks)
 	k := newKind(kindOf(r.Name))
-	k.Contribution.Tools = []workspace.Tool{Version{Registration: *r}.tool()}
+	k.Contribution.Tools = []workspace.Tool{ToolVersion{Registration: *r}.tool()}
 	slices.Sort(named)
 	for _, name := range slices.Compact(named) {
 		if name != turnName(r.Name) {

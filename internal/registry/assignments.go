@@ -30,7 +30,7 @@ type Migration struct {
 	Version int `json:"version"`
 }
 
-func assignment(a Agent, v Version) Assignment {
+func assignment(a Agent, v ToolVersion) Assignment {
 	return Assignment{a.ID, v.ToolID, v.Name, v.Number, v.Status, v.TrustLevel}
 }
 
@@ -137,8 +137,8 @@ func (s *Store) Assigned(a Agent, tool string) (Key, error) {
 	return k, err
 }
 
-// Version returns one version, without its evaluation.
-func (s *Store) Version(k Key) (Version, error) {
+// ToolVersion returns one version, without its evaluation.
+func (s *Store) ToolVersion(k Key) (ToolVersion, error) {
 	v, err := scanVersion(s.reader.QueryRow(selectVersions+`WHERE v.tool = ? AND v.version = ?`, k.ToolID, k.Number))
 	return v, orMissing(err, "there is no version %d of %s", k.Number, k.ToolID)
 }

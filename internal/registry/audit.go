@@ -41,7 +41,7 @@ func (e *Entry) append(tx *sql.Tx) error {
 	return err
 }
 
-func (e *Entry) about(v Version) { e.ToolID, e.Tool, e.Version = v.ToolID, v.Name, v.Number }
+func (e *Entry) about(v ToolVersion) { e.ToolID, e.Tool, e.Version = v.ToolID, v.Name, v.Number }
 
 // Audit returns a page of the audit log: all of it, or the entries about one tool.
 func (s *Store) Audit(tool string, c Cursor) (Page[Entry], error) {

@@ -35,12 +35,12 @@ func checkEffect(effect workspace.Effect) error {
 }
 
 // Approve makes a pending version active. It needs a reason if the version's evaluations leave a doubt.
-func (s *Store) Approve(by tokens.Holder, tool string, a Approval) (Version, error) {
+func (s *Store) Approve(by tokens.Holder, tool string, a Approval) (ToolVersion, error) {
 	effect := cmp.Or(a.Effect, workspace.Read)
 	if err := checkEffect(effect); err != nil {
-		return Version{}, err
+		return ToolVersion{}, err
 	}
-	return s.decide(by, "approve", tool, a.Ruling, Pending, func(tx *sql.Tx, v *Version, e *Entry) error {
+	return s.decide(by, "approve", tool, a.Ruling, Pending, func(tx *sql.Tx, v *ToolVersion, e *Entry) error {
 		record, doubtful, err := evaluationRecord(tx, v.Key())
 		if err == nil && doubtful && e.Reason == "" {
 			return Conflict.At("reason", "is required to approve version %d, since %s", v.Number, record)
@@ -52,25 +52,25 @@ func (s *Store) Approve(by tokens.Holder, tool string, a Approval) (Version, err
 }
 
 // Reject turns a pending version down for good.
-func (s *Store) Reject(by tokens.Holder, tool string, r Ruling) (Version, error) {
+func (s *Store) Reject(by tokens.Holder, tool string, r Ruling) (ToolVersion, error) {
 	return s.decide(by, "reject", tool, r, Pending, becomes(Rejected))
 }
 
 // Revoke ends an active version for good. Calls by agents that are still assigned to it fail.
-func (s *Store) Revoke(by tokens.Holder, tool string, r Ruling) (Version, error) {
+func (s *Store) Revoke(by tokens.Holder, tool string, r Ruling) (ToolVersion, error) {
 	return s.decide(by, "revoke", tool, r, Active, becomes(Revoked))
 }
 
-type outcome func(*sql.Tx, *Version, *Entry) error
+type outcome func(*sql.Tx, *ToolVersion, *Entry) error
 
 func becomes(status Status) outcome {
-	return func(_ *sql.Tx, v *Version, _ *Entry) error {
+	return func(_ *sql.Tx, v *ToolVersion, _ *Entry) error {
 		v.Status, v.Health = status, HealthUnknown
 		return nil
 	}
 }
 
-func (s *Store) decide(by tokens.Holder, action, tool string, r Ruling, from Status, apply outcome) (v Version, err error) {
+func (s *Store) decide(by tokens.Holder, action, tool string, r Ruling, from Status, apply outcome) (v ToolVersion, err error) {
 	if err := checkSize("reason", len(r.Reason), maxText); err != nil {
 		return v, err
 	}
@@ -95,7 +95,7 @@ func (s *Store) decide(by tokens.Holder, action, tool string, r Ruling, from Sta
 	return v, err
 }
 
-func (t Tool) withStatus(number int, status Status) (Version, error) {
+func (t Tool) withStatus(number int, status Status) (ToolVersion, error) {
 	v, err := t.Numbered(number)
 	if err == nil && v.Status != status {
 		err = Conflict.At("version", "version %d of %s is %s, not %s", number, t.Name, v.Status, status)

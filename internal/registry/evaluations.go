@@ -57,7 +57,7 @@ const (
 )
 
 // StartEvaluation records that an Evaluation is running, and returns it with its version.
-func (s *Store) StartEvaluation(by tokens.Holder, tool string, r EvaluationRequest) (ev Evaluation, v Version, err error) {
+func (s *Store) StartEvaluation(by tokens.Holder, tool string, r EvaluationRequest) (ev Evaluation, v ToolVersion, err error) {
 	err = s.change(by.Name, "evaluate", func(tx *sql.Tx, e *Entry) error {
 		t, err := findOwnTool(tx, by, tool)
 		if err != nil {
@@ -78,7 +78,7 @@ func (s *Store) StartEvaluation(by tokens.Holder, tool string, r EvaluationReque
 	return ev, v, err
 }
 
-func checkMayEvaluate(q querier, by tokens.Holder, v Version) error {
+func checkMayEvaluate(q querier, by tokens.Holder, v ToolVersion) error {
 	var running, done, runningInAll int
 	err := q.QueryRow(`SELECT count(*) FILTER (WHERE status = ?1), count(*) FILTER (WHERE status = ?2),
 		(SELECT count(*) FROM evaluations WHERE status = ?1) FROM evaluations WHERE tool = ?3 AND version = ?4`,

@@ -47,7 +47,7 @@ func (s *Store) InUse() ([]Key, error) {
 
 // SetHealth records an active version's health. Entering or leaving the unhealthy
 // state queues its webhooks in the same transaction, so that a crash loses none.
-func (s *Store) SetHealth(v Version, health Health, reason string) error {
+func (s *Store) SetHealth(v ToolVersion, health Health, reason string) error {
 	return sqlitedb.Write(s.writer, func(tx *sql.Tx) error {
 		var was Health
 		var status Status

@@ -38,12 +38,12 @@ func ActiveKinds(ws *workspace.Workspace, dbPath string) ([]*workspace.Kind, err
 
 // Stage adds to ws the registered kinds as they would be once v is approved, and
 // returns the name of v's. They are all ready, so that an outage hides no rival.
-func (s *Store) Stage(ws *workspace.Workspace, v Version) (kind string, err error) {
+func (s *Store) Stage(ws *workspace.Workspace, v ToolVersion) (kind string, err error) {
 	versions, err := s.newestActive()
 	if err != nil {
 		return "", err
 	}
-	versions = slices.DeleteFunc(versions, func(other Version) bool { return other.ToolID == v.ToolID || other.Clash(ws) != nil })
+	versions = slices.DeleteFunc(versions, func(other ToolVersion) bool { return other.ToolID == v.ToolID || other.Clash(ws) != nil })
 	versions = append(versions, v)
 	for i := range versions {
 		versions[i].Health = HealthUnknown
@@ -56,7 +56,7 @@ func (s *Store) Stage(ws *workspace.Workspace, v Version) (kind string, err erro
 }
 
 // Clash returns an Error if the tool's kind, or the name that a model would know it by, is one of the workspace's own.
-func (v Version) Clash(ws *workspace.Workspace) error {
+func (v ToolVersion) Clash(ws *workspace.Workspace) error {
 	if kind := kindOf(v.Name); ws.Kind(kind) != nil {
 		return Conflict.At("name", "%s would be a tool of the kind %s, which is one of the workspace's own", v.Name, kind)
 	}
@@ -76,7 +76,7 @@ func declares(ws *workspace.Workspace, name string) bool {
 }
 
 // newestActive lists the versions in the order of their approval.
-func (s *Store) newestActive() ([]Version, error) {
+func (s *Store) newestActive() ([]ToolVersion, error) {
 	return all(s.reader, scanVersion, selectVersions+`WHERE `+isNewestActive+` ORDER BY v.decision ->> 'at', v.seq`)
 }
 
@@ -93,7 +93,7 @@ func newKind(name string) *workspace.Kind {
 	return &workspace.Kind{Name: name, External: true, Contribution: workspace.Contribution{Kind: name}}
 }
 
-func (v Version) tool() workspace.Tool {
+func (v ToolVersion) tool() workspace.Tool {
 	return workspace.Tool{
 		Name: turnName(v.Name), Title: v.DisplayName, Description: strings.TrimSpace(v.Description),
 		InputSchema: v.ParameterSchema, OutputSchema: v.ReturnSchema, Effect: v.Effect,
@@ -102,7 +102,7 @@ func (v Version) tool() workspace.Tool {
 
 // kinds groups versions by kind. The last guide among them is the kind's, and
 // since a turn loads all of a kind's tools or none, one unhealthy tool makes it unavailable.
-func kinds(ws *workspace.Workspace, versions []Version) ([]*workspace.Kind, error) {
+func kinds(ws *workspace.Workspace, versions []ToolVersion) ([]*workspace.Kind, error) {
 	byName := map[string]*workspace.Kind{}
 	for _, v := range versions {
 		name := kindOf(v.Name)
@@ -115,7 +115,7 @@ func kinds(ws *workspace.Workspace, versions []Version) ([]*workspace.Kind, erro
 			c.Status = workspace.Unavailable
 		}
 	}
-	slices.SortFunc(versions, func(a, b Version) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(versions, func(a, b ToolVersion) int { return strings.Compare(a.Name, b.Name) })
 	for _, v := range versions {
 		c := &byName[kindOf(v.Name)].Contribution
 		c.Tools = append(c.Tools, v.tool())
@@ -132,7 +132,7 @@ func kinds(ws *workspace.Workspace, versions []Version) ([]*workspace.Kind, erro
 }
 
 // addAsks adds the version's asks to those of its kind. Asks that cannot be read refuse the kind, as a pack's do.
-func (v Version) addAsks(ws *workspace.Workspace, k *workspace.Kind) {
+func (v ToolVersion) addAsks(ws *workspace.Workspace, k *workspace.Kind) {
 	if v.Asks == nil {
 		return
 	}

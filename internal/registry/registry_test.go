@@ -30,7 +30,7 @@ func open(t *testing.T, path, passphrase string) *registry.Store {
 	return s
 }
 
-func activate(s *registry.Store, name, guide, asks string) registry.Version {
+func activate(s *registry.Store, name, guide, asks string) registry.ToolVersion {
 	r := registrytest.Customer(name, "https://crm.invalid/")
 	if r.Guide = guide; asks != "" {
 		r.Asks = []byte(asks)

@@ -21,8 +21,8 @@ const (
 	Revoked  Status = "revoked"
 )
 
-// A Version is one Registration of a tool, which never changes, and what has become of it.
-type Version struct {
+// A ToolVersion is one Registration of a tool, which never changes, and what has become of it.
+type ToolVersion struct {
 	ToolID string `json:"id" jsonschema:"The tool's id."`
 	Registration
 	Number     int              `json:"version"`
@@ -37,8 +37,8 @@ type Version struct {
 
 // A Tool is its current version (the newest active one, or else the newest), and all its versions.
 type Tool struct {
-	Version
-	Versions []Version `json:"versions"`
+	ToolVersion
+	Versions []ToolVersion `json:"versions"`
 }
 
 // A Key names one version of one tool.
@@ -48,7 +48,7 @@ type Key struct {
 }
 
 // Key returns the Key of v.
-func (v Version) Key() Key { return Key{v.ToolID, v.Number} }
+func (v ToolVersion) Key() Key { return Key{v.ToolID, v.Number} }
 
 // maxVersions bounds what is read and sent for one tool.
 const maxVersions = 500
@@ -56,7 +56,7 @@ const maxVersions = 500
 const selectVersions = `SELECT v.tool, v.registration, v.version, v.status, v.effect, v.health, t.owner, v.created_at, v.decision
 	FROM versions v JOIN tools t ON t.id = v.tool `
 
-func scanVersion(r row) (v Version, err error) {
+func scanVersion(r row) (v ToolVersion, err error) {
 	err = r.Scan(&v.ToolID, sqlitedb.JSON(&v.Registration), &v.Number, &v.Status, &v.Effect, &v.Health,
 		&v.Owner, &v.CreatedAt, sqlitedb.JSON(&v.Decision))
 	return v, err
@@ -76,10 +76,10 @@ func findTool(q querier, tool string) (Tool, error) {
 	if err != nil {
 		return t, orMissing(err, "there is no tool %q", tool)
 	}
-	t.Version = t.Newest()
+	t.ToolVersion = t.Newest()
 	for _, v := range slices.Backward(t.Versions) {
 		if v.Status == Active {
-			t.Version = v
+			t.ToolVersion = v
 			break
 		}
 	}
@@ -88,21 +88,21 @@ func findTool(q querier, tool string) (Tool, error) {
 }
 
 // Newest returns the version that was submitted last.
-func (t Tool) Newest() Version { return t.Versions[len(t.Versions)-1] }
+func (t Tool) Newest() ToolVersion { return t.Versions[len(t.Versions)-1] }
 
 // Numbered returns one version.
-func (t Tool) Numbered(number int) (Version, error) {
+func (t Tool) Numbered(number int) (ToolVersion, error) {
 	if number == 0 {
-		return Version{}, Invalid.At("version", "is required; the newest version of %s is %d", t.Name, len(t.Versions))
+		return ToolVersion{}, Invalid.At("version", "is required; the newest version of %s is %d", t.Name, len(t.Versions))
 	}
 	if number < 0 || number > len(t.Versions) {
-		return Version{}, NotFound.At("version", "%s has no version %d; its newest is %d", t.Name, number, len(t.Versions))
+		return ToolVersion{}, NotFound.At("version", "%s has no version %d; its newest is %d", t.Name, number, len(t.Versions))
 	}
 	return t.Versions[number-1], nil
 }
 
 // CheckOwner returns an Error unless a token may change the tool, and see all of it.
-func (v Version) CheckOwner(by tokens.Holder) error {
+func (v ToolVersion) CheckOwner(by tokens.Holder) error {
 	if !by.Admin && by.Name != v.Owner {
 		return Forbidden.Errorf("%s belongs to another registrant", v.Name)
 	}
@@ -159,11 +159,11 @@ func (s *Store) Tools(status Status, c Cursor) (Page[Listing], error) {
 }
 
 // Register adds a tool, whose first version waits for approval.
-func (s *Store) Register(by tokens.Holder, r Registration) (Version, error) {
+func (s *Store) Register(by tokens.Holder, r Registration) (ToolVersion, error) {
 	if err := r.check(); err != nil {
-		return Version{}, err
+		return ToolVersion{}, err
 	}
-	v := Version{ToolID: newID("tool"), Registration: r, Number: 1, Owner: by.Name}
+	v := ToolVersion{ToolID: newID("tool"), Registration: r, Number: 1, Owner: by.Name}
 	err := s.change(by.Name, "register", func(tx *sql.Tx, e *Entry) error {
 		if err := checkNameIsFree(tx, r.Name); err != nil {
 			return err
@@ -192,7 +192,7 @@ func checkNameIsFree(q querier, name string) error {
 	return Conflict.At("name", "%s clashes with %s: a model would know both as %s", name, other, turnName(other))
 }
 
-func (v *Version) insert(tx *sql.Tx, e *Entry) error {
+func (v *ToolVersion) insert(tx *sql.Tx, e *Entry) error {
 	v.Status, v.Health, v.CreatedAt = Pending, HealthUnknown, e.At
 	e.about(*v)
 	_, err := tx.Exec(`INSERT INTO versions (tool, version, status, created_at, registration) VALUES (?, ?, ?, ?, ?)`,
@@ -201,7 +201,7 @@ func (v *Version) insert(tx *sql.Tx, e *Entry) error {
 }
 
 // AddVersion adds a version that waits for approval. Assignments stay where they are.
-func (s *Store) AddVersion(by tokens.Holder, tool string, r Registration) (v Version, err error) {
+func (s *Store) AddVersion(by tokens.Holder, tool string, r Registration) (v ToolVersion, err error) {
 	if err := r.check(); err != nil {
 		return v, err
 	}
@@ -215,7 +215,7 @@ func (s *Store) AddVersion(by tokens.Holder, tool string, r Registration) (v Ver
 		case len(t.Versions) >= maxVersions:
 			return Conflict.Errorf("%s has reached the limit of %d versions", t.Name, maxVersions)
 		}
-		v = Version{ToolID: t.ToolID, Registration: r, Number: len(t.Versions) + 1, Owner: t.Owner}
+		v = ToolVersion{ToolID: t.ToolID, Registration: r, Number: len(t.Versions) + 1, Owner: t.Owner}
 		return v.insert(tx, e)
 	})
 	return v, err

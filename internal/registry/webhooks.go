@@ -116,7 +116,7 @@ func scanDelivery(r row) (d Delivery, err error) {
 	return d, err
 }
 
-func queueEvent(tx *sql.Tx, v Version, e Event) error {
+func queueEvent(tx *sql.Tx, v ToolVersion, e Event) error {
 	_, err := tx.Exec(`INSERT INTO deliveries (id, webhook, event)
 		SELECT 'msg_' || lower(hex(randomblob(16))), id, ? FROM webhooks WHERE every_tool OR tool = ? OR (tool IS NULL AND owner = ?)`,
 		sqlitedb.JSON(&e), v.ToolID, v.Owner)

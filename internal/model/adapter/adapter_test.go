@@ -225,7 +225,9 @@ func TestASilentAdapterIsStopped(t *testing.T) {
 func TestALateEventIsNotTheNextReply(t *testing.T) {
 	m := scripted(t, ready, workspace.Limits{})
 	complete(t, m, ask(done+"\n"+`{"type":"tool_call","name":"Late"}`))
-	time.Sleep(slowing)
+	for unread := m.(*adapter).idle[0].lines; len(unread) == 0; {
+		time.Sleep(time.Millisecond)
+	}
 	if _, err := m.Complete(t.Context(), ask(done)); err == nil || !strings.Contains(err.Error(), `after "done"`) {
 		t.Error(err)
 	}

@@ -34,6 +34,7 @@ type endpoint struct {
 	keyEnv    string
 	secrets   secret.Set
 	transport http.RoundTripper // used bare, so no redirect is followed
+	drainTime time.Duration     // how long the end of a response is awaited, to keep its connection
 	pulse     pulse
 
 	// hangsUp is set once the server is known to be llama.cpp, which offers to keep
@@ -43,9 +44,10 @@ type endpoint struct {
 
 func newEndpoint(cfg workspace.Model, concurrency int) (*endpoint, error) {
 	e := &endpoint{
-		config: openai.DefaultConfig(""),
-		header: http.Header{"User-Agent": {"thinkyeval"}},
-		keyEnv: cfg.APIKeyEnv,
+		config:    openai.DefaultConfig(""),
+		header:    http.Header{"User-Agent": {"thinkyeval"}},
+		keyEnv:    cfg.APIKeyEnv,
+		drainTime: 50 * time.Millisecond,
 		transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,

@@ -12,10 +12,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/model/retry"
 )
 
-const (
-	maxErrorBytes = 64 << 10
-	drainTime     = 50 * time.Millisecond
-)
+const maxErrorBytes = 64 << 10
 
 // An exchange is one attempt on the wire. To go-openai it is the HTTP client.
 type exchange struct {
@@ -87,7 +84,7 @@ func (x *exchange) drain() {
 	if x.endpoint.hangsUp.Load() {
 		return
 	}
-	x.watchdog.Allow(drainTime)
+	x.watchdog.Allow(x.endpoint.drainTime)
 	_, _ = io.Copy(io.Discard, x) // the reply is already whole
 }
 

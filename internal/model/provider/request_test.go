@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/mockmodel"
 	"github.com/thinkyeval/thinkyeval/internal/model"
@@ -187,6 +188,7 @@ func TestConnectionsStayWarm(t *testing.T) {
 	server.Start()
 	defer server.Close()
 	m := connect(t, workspace.Model{BaseURL: server.URL})
+	m.(*client).endpoint.drainTime = time.Minute
 	for range 5 {
 		arrived.Add(atOnce)
 		var round sync.WaitGroup

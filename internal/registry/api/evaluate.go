@@ -18,7 +18,7 @@ func (s *server) evaluate(r *request, in registry.EvaluationRequest) (registry.E
 }
 
 // finish waits for its turn: one evaluation at a time keeps to the model's rate limits, and bounds how fast money goes.
-func (s *server) finish(ev registry.Evaluation, v registry.Version) {
+func (s *server) finish(ev registry.Evaluation, v registry.ToolVersion) {
 	s.evaluating <- struct{}{}
 	defer func() { <-s.evaluating }()
 	err := s.life.Err()
@@ -37,7 +37,7 @@ func (s *server) finish(ev registry.Evaluation, v registry.Version) {
 	}
 }
 
-func (s *server) judge(ev *registry.Evaluation, v registry.Version) error {
+func (s *server) judge(ev *registry.Evaluation, v registry.ToolVersion) error {
 	ws, err := s.Load(s.life)
 	if err != nil {
 		return fmt.Errorf("an evaluation needs the workspace: %w", err)

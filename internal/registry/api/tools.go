@@ -19,7 +19,7 @@ type Receipt struct {
 	Version   int             `json:"version"`
 }
 
-func receipt(v registry.Version, err error) (Receipt, error) {
+func receipt(v registry.ToolVersion, err error) (Receipt, error) {
 	return Receipt{v.ToolID, v.Name, v.Status, v.CreatedAt, v.Number}, err
 }
 
@@ -77,24 +77,24 @@ func (s *server) getTool(r *request, _ none) (registry.Tool, error) {
 	return t, err
 }
 
-func (s *server) listVersions(r *request, _ none) (registry.Page[registry.Version], error) {
+func (s *server) listVersions(r *request, _ none) (registry.Page[registry.ToolVersion], error) {
 	t, err := s.getTool(r, none{})
-	return registry.Page[registry.Version]{Data: t.Versions}, err
+	return registry.Page[registry.ToolVersion]{Data: t.Versions}, err
 }
 
-func (s *server) getVersion(r *request, _ none) (registry.Version, error) {
+func (s *server) getVersion(r *request, _ none) (registry.ToolVersion, error) {
 	t, err := s.visibleTool(r)
 	if err != nil {
-		return registry.Version{}, err
+		return registry.ToolVersion{}, err
 	}
 	return numbered(t, r.PathValue("version"))
 }
 
 // numbered returns the version that text names, or the newest if it is empty.
-func numbered(t registry.Tool, text string) (registry.Version, error) {
+func numbered(t registry.Tool, text string) (registry.ToolVersion, error) {
 	n, err := number("version", text)
 	if err != nil {
-		return registry.Version{}, err
+		return registry.ToolVersion{}, err
 	}
 	return t.Numbered(cmp.Or(n, t.Newest().Number))
 }
@@ -105,22 +105,22 @@ func (s *server) deleteTool(r *request, _ none) (none, error) {
 
 // approve refuses a tool that clashes with the workspace, for no reason could
 // make a gate load it. Without a workspace there is nothing to clash with.
-func (s *server) approve(r *request, in registry.Approval) (registry.Version, error) {
+func (s *server) approve(r *request, in registry.Approval) (registry.ToolVersion, error) {
 	t, err := s.Store.Tool(r.PathValue("id"))
 	if ws, unreadable := s.Load(r.Context()); err == nil && unreadable == nil {
 		err = t.Clash(ws)
 	}
 	if err != nil {
-		return registry.Version{}, err
+		return registry.ToolVersion{}, err
 	}
 	return s.Store.Approve(r.by, t.ToolID, in)
 }
 
-func (s *server) reject(r *request, in registry.Ruling) (registry.Version, error) {
+func (s *server) reject(r *request, in registry.Ruling) (registry.ToolVersion, error) {
 	return s.Store.Reject(r.by, r.PathValue("id"), in)
 }
 
-func (s *server) revoke(r *request, in registry.Ruling) (registry.Version, error) {
+func (s *server) revoke(r *request, in registry.Ruling) (registry.ToolVersion, error) {
 	return s.Store.Revoke(r.by, r.PathValue("id"), in)
 }
 

@@ -16,14 +16,14 @@ func (s *server) visibleTool(r *request) (registry.Tool, error) {
 	if err != nil || r.by.Admin {
 		return t, err
 	}
-	narrow := func(v *registry.Version) {
+	narrow := func(v *registry.ToolVersion) {
 		if v.CheckOwner(r.by) != nil {
 			v.EndpointURL, v.HealthURL, v.Auth, v.Asks, v.Evaluation, v.Decision = "", "", nil, nil, nil, nil
 		} else if v.Evaluation != nil && v.Evaluation.Result != nil {
 			withhold(v.Evaluation.Result, v.Owns())
 		}
 	}
-	narrow(&t.Version)
+	narrow(&t.ToolVersion)
 	for i := range t.Versions {
 		narrow(&t.Versions[i])
 	}

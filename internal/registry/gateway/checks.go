@@ -87,7 +87,7 @@ func failure(reply outbound.Reply, err error, badStatus bool) error {
 	return nil
 }
 
-func (g *Gateway) saveHealth(v registry.Version, health registry.Health, reason string) error {
+func (g *Gateway) saveHealth(v registry.ToolVersion, health registry.Health, reason string) error {
 	if err := g.Store.SetHealth(v, health, reason); err != nil {
 		g.Log.Error("cannot store a change of health", "tool", v.Name, "error", err)
 		return err

@@ -37,7 +37,7 @@ type Gateway struct {
 // An endpoint is what is kept in memory about one version. A registration
 // never changes, so its schemas are compiled once; its status is read on every call.
 type endpoint struct {
-	registry.Version
+	registry.ToolVersion
 	parameters, returns *schema.Schema
 	window              window
 	breaker             *breaker
@@ -50,12 +50,12 @@ func (g *Gateway) endpoint(k registry.Key) (*endpoint, error) {
 	if e := g.endpoints[k]; e != nil {
 		return e, nil
 	}
-	v, err := g.Store.Version(k)
+	v, err := g.Store.ToolVersion(k)
 	if err != nil {
 		return nil, err
 	}
 	v.Asks = nil
-	e := &endpoint{Version: v, parameters: schema.New(v.ParameterSchema), returns: schema.New(v.ReturnSchema)}
+	e := &endpoint{ToolVersion: v, parameters: schema.New(v.ParameterSchema), returns: schema.New(v.ReturnSchema)}
 	e.breaker = newBreaker(v.Health, func(health registry.Health, reason string) error { return g.saveHealth(v, health, reason) })
 	if g.endpoints == nil {
 		g.endpoints = map[registry.Key]*endpoint{}
