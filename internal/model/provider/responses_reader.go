@@ -53,7 +53,7 @@ func (r *responsesReader) read(event []byte) error {
 	if err := cmp.Or(errorIn(e.Error), errorIn(e.Response.Error)); err != nil {
 		return err
 	}
-	switch kind := strings.TrimPrefix(e.Type, "response."); kind {
+	switch name := strings.TrimPrefix(e.Type, "response."); name {
 	case "error":
 		return newRefusal(inStream, nil, event)
 	case "output_text.delta", "refusal.delta":
@@ -70,7 +70,7 @@ func (r *responsesReader) read(event []byte) error {
 	case "output_item.done":
 		return r.setItem(r.index(e, false), e.Item, true)
 	case "completed", "incomplete", "failed":
-		return r.end(e, cmp.Or(e.Response.Status, kind))
+		return r.end(e, cmp.Or(e.Response.Status, name))
 	}
 	return nil
 }

@@ -3,13 +3,16 @@ package api
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/registry/registrytest"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 const nowhere = "https://crm.invalid/"
@@ -156,6 +159,27 @@ func TestBadRegistrationsNameTheirField(t *testing.T) {
 	for _, name := range []string{"crm.get_customer", "crm.get.customer", "CRM_get_customer"} {
 		f.want("erp", "POST /v1/tools", registration(nowhere, fmt.Sprintf(`"name":%q`, name)), 409, field("name"))
 	}
+}
+
+func TestVersionsSubmittedAtOnceKeepEachOthersChanges(t *testing.T) {
+	f := start(t)
+	f.ready("https://crm.invalid/", "")
+	for round := range 5 {
+		var changes []string
+		var clients sync.WaitGroup
+		for _, field := range []string{"display_name", "description", "guide"} {
+			change := fmt.Sprintf(`%q:"round %d"`, field, round)
+			changes = append(changes, change)
+			clients.Go(func() {
+				if _, err := Send[Receipt](t.Context(), Client{f.url, "crm"}, "POST", tool+"/versions", workspace.JSON("{"+change+"}")); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		clients.Wait()
+		f.want("crm", fmt.Sprintf("GET %s/versions/%d", tool, 4+3*round), "", 200, changes...)
+	}
+	http.DefaultClient.CloseIdleConnections() // one that was opened and never used would hold up the shutdown
 }
 
 func TestOtherBadRequestsNameTheirField(t *testing.T) {

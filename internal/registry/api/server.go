@@ -41,6 +41,7 @@ type server struct {
 	life       context.Context // ends once the last request has
 	background sync.WaitGroup
 	evaluating chan struct{} // holds the one evaluation whose turn it is
+	versioning sync.Mutex    // so that each new version builds on the one before, and drops none of its changes
 }
 
 // shutdownGrace is how long requests in flight get to finish.

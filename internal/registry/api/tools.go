@@ -31,6 +31,8 @@ func (s *server) register(r *request, in registry.Registration) (Receipt, error)
 type Changes map[string]workspace.JSON
 
 func (s *server) addVersion(r *request, changes Changes) (Receipt, error) {
+	s.versioning.Lock()
+	defer s.versioning.Unlock()
 	t, err := s.ownTool(r)
 	if err != nil {
 		return Receipt{}, err
