@@ -102,7 +102,7 @@ func (a *app) printReviews(ws *workspace.Workspace, reviews []review.Review) err
 
 func (p *reviewPage) table(ws *workspace.Workspace, reviews []review.Review) error {
 	grid := terminal.Grid{
-		Header:      []string{"kind", "version", "tools", "warnings", "review", "rules broken"},
+		Header:      []string{"kind", "Version", "tools", "warnings", "review", "rules broken"},
 		Right:       []bool{2: true, 3: true},
 		HeaderStyle: p.style(terminal.Dim),
 		Style: func(column int, cell string) terminal.Style {
@@ -132,11 +132,18 @@ func (p *reviewPage) table(ws *workspace.Workspace, reviews []review.Review) err
 }
 
 func (p *reviewPage) findings(kind, level string, style terminal.Style, findings []review.Finding) {
-	for _, f := range findings {
+	for _, group := range review.Fold(findings) {
+		f := group[0]
+		heading := fmt.Sprintf("%s %s: %s", kind, level, f.Rule)
 		p.WriteString("\n")
-		p.wrapped(0, style, fmt.Sprintf("%s %s: %s %s", kind, level, f.Rule, f.Tool))
-		if f.File != "" {
+		if len(group) == 1 {
+			p.wrapped(0, style, heading+" "+f.Tool)
 			p.wrapped(2, terminal.Dim, f.String())
+		} else {
+			p.wrapped(0, style, fmt.Sprintf("%s, %d times", heading, len(group)))
+			for _, alike := range group {
+				p.wrapped(2, terminal.Dim, alike.String()+" "+alike.Tool)
+			}
 		}
 		p.wrapped(2, "", f.Reason)
 		p.wrapped(2, "", "Fix: "+f.Fix)

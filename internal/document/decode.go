@@ -168,7 +168,9 @@ func (d *Decoder) decodeNumber(n *Node, v reflect.Value) {
 func (d *Decoder) decodeSlice(n *Node, v reflect.Value) {
 	items := n.Items
 	if n.Shape != List {
-		if kind := v.Type().Elem().Kind(); kind == reflect.Struct || kind == reflect.Pointer {
+		item := v.Type().Elem()
+		hasOwnForm := reflect.PointerTo(item).Implements(reflect.TypeFor[Unmarshaler]())
+		if !hasOwnForm && (item.Kind() == reflect.Struct || item.Kind() == reflect.Pointer) {
 			d.Expected(n, "a list")
 			return
 		}

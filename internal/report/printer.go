@@ -70,7 +70,7 @@ func (p printer) section(s view.Section) error {
 		}
 		p.card(c)
 	}
-	if len(s.Code) > 0 {
+	if len(s.Code) > 0 && (s.Intro != "" || len(s.Items) > 0) {
 		p.line("")
 	}
 	for _, code := range s.Code {

@@ -18,7 +18,7 @@ const (
 
 func (r *reviewer) checkLoading() {
 	for _, problem := range r.kind.Unreadable {
-		r.refuse(Unreadable, subject{at: problem.Position}, problem.Message, "Correct the file: nothing of this kind runs until it can be read.")
+		r.refuse(Unreadable, subject{at: problem.Position}, problem.Message, "Correct it; until then nothing of this kind runs.")
 	}
 	if r.kind.HookFailure != "" {
 		r.refuse(HookFailed, r.place(r.platform.Kinds[r.kind.Name].At), r.kind.HookFailure,

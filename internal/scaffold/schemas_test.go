@@ -120,6 +120,8 @@ func (g *generator) schema(t reflect.Type) object {
 	case workspace.Pick:
 		names := object{"any": g.schema(reflect.TypeFor[workspace.Names]())}
 		return object{"type": []string{"string", "object"}, "properties": names, "additionalProperties": false}
+	case workspace.Intent:
+		return object{"anyOf": []object{g.schemaOfKind(t), {"type": "string"}}}
 	case workspace.Results:
 		forms := object{"$error": object{"type": "string"}, "$cases": g.schema(reflect.TypeFor[[]workspace.Result]())}
 		return object{"type": "object", "additionalProperties": object{"properties": forms}}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,8 @@ type askChecker struct {
 	known  *known           // nil if names cannot be checked
 	own    map[string]*Tool // the tools that go first in this file's results
 	unread bool             // the kind's contribution could not be read, so any name may be its tool's
+	// reviewed is the review list, for a baseline: a tool on it is no slip of the baseline's.
+	reviewed map[string]Effect
 }
 
 func (c *askChecker) check(n *document.Node, a *Ask) {
@@ -151,8 +154,18 @@ func (c *askChecker) checkNames(n *document.Node, a *Ask) {
 }
 
 func (c *askChecker) requireTool(n *document.Node, tool string) {
-	if !c.known.mayExist(tool) {
+	if c.known.mayExist(tool) {
+		return
+	}
+	k := c.known.kindOf(tool)
+	if k == nil || c.reviewed[tool] == "" {
 		c.unknown(n, "tool", tool, c.known.toolNames())
+		return
+	}
+	// The pack has dropped or renamed the tool, which must not stop the other kinds.
+	message := fmt.Sprintf("this baseline needs %.100q, which %s does not contribute", tool, k.Name)
+	if !slices.ContainsFunc(k.Unreadable, func(p Problem) bool { return p.Message == message }) {
+		k.Unreadable = append(k.Unreadable, Problem{Position: c.At(n), Message: message})
 	}
 }
 
@@ -164,7 +177,11 @@ func (c *askChecker) checkResults(n *document.Node, results Results) {
 	for i := range n.Items {
 		entry := &n.Items[i]
 		tool, own := c.own[entry.Key]
-		if !own {
+		switch {
+		case own:
+		case strings.Count(entry.Key, "_") >= 2 && c.known.kindOf(entry.Key) == nil: // of an absent kind, as in allow
+			c.known.warnOfTool(c.file, entry, "results", entry.Key)
+		default:
 			c.requireTool(entry, entry.Key)
 			tool = c.known.tools[entry.Key]
 		}

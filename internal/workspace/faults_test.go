@@ -167,3 +167,26 @@ func TestWarnings(t *testing.T) {
 		`suites/nigthly.yaml: is not read; closest is "nightly.yaml"`,
 	})
 }
+
+func TestADroppedToolRefusesItsKindAlone(t *testing.T) {
+	w := load(t, plant(t, changes{
+		"thinkyeval.yaml": "review_list: {warmquery_read_old: read}\nassistant: {core_tools: [{name: read_workspace}]}",
+		baselinePath:      "kinds: warmquery\ntools: [{name: Get, counts_as: warmquery_read_old}]\nsets: {s: [{ask: Hi, must_pick: warmquery_read_old}]}",
+	}))
+	equal(t, lines(w.Kind("warmquery").Unreadable), baselinePath+`:2: this baseline needs "warmquery_read_old", which warmquery does not contribute`)
+	equal(t, w.Kind("database").Broken(), false)
+}
+
+func TestResultsForAnAbsentKindAreAWarning(t *testing.T) {
+	w := load(t, plant(t, changes{asksPath: "- {ask: Hi, no_tools: true, results: {alarm_read_state: 1}}"}))
+	equal(t, w.Kind("warmquery").Broken(), false)
+	contains(t, lines(w.Warnings), `results names "alarm_read_state"`)
+}
+
+func TestAnIntentMayBeAText(t *testing.T) {
+	for _, intents := range []string{"Plan a shift", "[Plan a shift]", "[{name: Plan a shift, description: Plan a shift}]"} {
+		w := load(t, plant(t, changes{"evals/rota/contribution.yaml": "intents: " + intents}))
+		at := Position{File: "evals/rota/contribution.yaml", Line: 1}
+		equal(t, w.Kind("rota").Contribution.Intents, []Intent{{At: at, Name: "Plan a shift", Description: "Plan a shift"}})
+	}
+}

@@ -48,6 +48,16 @@ func (p *Phrase) UnmarshalNode(d *document.Decoder, n *document.Node) {
 	}
 }
 
+// UnmarshalNode reads an intent, or a text that is both its name and its description.
+func (i *Intent) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	type plain Intent
+	if n.Shape == document.Object {
+		document.Decode(d, n, (*plain)(i))
+	} else if document.Decode(d, n, &i.Name) {
+		i.At, i.Description = d.At(n), i.Name
+	}
+}
+
 // UnmarshalNode reads a price, which needs both of its main rates.
 func (p *Price) UnmarshalNode(d *document.Decoder, n *document.Node) {
 	type plain Price

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -63,12 +64,18 @@ func (x *known) mayExist(tool string) bool {
 	if _, declared := x.tools[tool]; declared {
 		return true
 	}
+	k := x.kindOf(tool)
+	return k != nil && x.unread[k.Name]
+}
+
+// kindOf returns the kind that a tool's name starts with, or nil. Of two, the longer is meant.
+func (x *known) kindOf(tool string) (k *Kind) {
 	for i, r := range tool {
-		if r == '_' && x.unread[tool[:i]] {
-			return true
+		if r == '_' {
+			k = cmp.Or(x.kinds[tool[:i]], x.kinds[strings.ReplaceAll(tool[:i], "_", "-")], k)
 		}
 	}
-	return false
+	return k
 }
 
 // warnOfTool warns about a name that does no harm if it matches nothing.

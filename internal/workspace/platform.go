@@ -31,7 +31,7 @@ type Assistant struct {
 type CoreTool struct {
 	At          Position `json:"-"`
 	Name        string   `json:"name"`
-	Description string   `json:"description"`
+	Description string   `json:"description" also:"model_description"`
 	InputSchema JSON     `json:"input_schema,omitempty"` // EmptySchema once loaded, if unset
 	Returns     string   `json:"returns,omitempty"`      // ReturnsProfile, or empty
 }

@@ -17,7 +17,7 @@ type Baseline struct {
 type BaselineTool struct {
 	At          Position `json:"-"`
 	Name        string   `json:"name"`
-	Description string   `json:"description,omitempty"`
+	Description string   `json:"description,omitempty" also:"model_description"`
 	InputSchema JSON     `json:"input_schema,omitempty"` // EmptySchema once loaded, if unset
 	CountsAs    Names    `json:"counts_as,omitempty"`
 }

@@ -26,6 +26,7 @@ type interval struct {
 	Subject, Remarks, Evidence string
 	Limit                      string // where the margin is
 	Point, From, To            string // empty if unknown
+	Unmeasured                 bool
 }
 
 func drawContest(v view.View, c view.Contest) contest {
@@ -65,6 +66,7 @@ func drawInterval(v view.View, c baseline.Comparison, reach float64) interval {
 	return interval{
 		Comparison: c, Figures: view.FiguresOf(c), Subject: view.Subject(c), Remarks: v.Remarks(c), Evidence: view.Evidence(c),
 		Limit: place(new(-gain * c.Margin)), Point: place(c.Difference), From: place(c.Low), To: place(c.High),
+		Unmeasured: view.Unmeasured(c),
 	}
 }
 

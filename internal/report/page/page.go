@@ -142,7 +142,7 @@ func tiles(v view.View) []view.Item {
 	}
 	add(true, "samples", fmt.Sprint(v.Totals.Samples))
 	add(v.Totals.Unscored > 0, "unscored", fmt.Sprint(v.Totals.Unscored))
-	add(true, "cost", view.Dollars(v.CostUSD))
+	add(v.Measured(), "cost", view.Dollars(v.CostUSD))
 	add(true, "took", view.Elapsed(v.Seconds))
 	return all
 }

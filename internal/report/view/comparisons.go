@@ -7,6 +7,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
 )
 
 // Subject is what a comparison is about: its set, or else its metric.
@@ -23,6 +24,9 @@ func Subject(c baseline.Comparison) string {
 	}
 	return string(c.Metric)
 }
+
+// Unmeasured reports whether a comparison was let pass without a sample, so that its reason is all there is to show.
+func Unmeasured(c baseline.Comparison) bool { return c.Samples == 0 && c.Verdict == scoring.Pass }
 
 // Figures are a comparison's numbers in words.
 type Figures struct {
@@ -148,9 +152,11 @@ func (v View) comparisonTable(contest Contest) Section {
 	var remarks []Item
 	for _, c := range contest.Comparisons {
 		f := FiguresOf(c)
-		t.Rows = append(t.Rows, []string{
-			Subject(c), fmt.Sprint(c.Cases), fmt.Sprint(c.Samples), f.Baseline, f.Thinky, f.Difference, f.Interval, Word(c.Verdict),
-		})
+		if !Unmeasured(c) {
+			t.Rows = append(t.Rows, []string{
+				Subject(c), fmt.Sprint(c.Cases), fmt.Sprint(c.Samples), f.Baseline, f.Thinky, f.Difference, f.Interval, Word(c.Verdict),
+			})
+		}
 		if text := v.Remarks(c); text != "" {
 			remarks = append(remarks, Item{Subject(c), text})
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
-	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 )
 
@@ -48,9 +47,12 @@ func (v View) worstKinds() []result.Kind {
 func (v View) kindNotes(k result.Kind) string {
 	notes := []string{k.Why}
 	switch {
-	case len(k.Refusals) > 0 && k.Verdict != scoring.Refused:
+	case k.Verdict == scoring.Refused:
+	case len(ownRefusals(k)) > 0:
 		notes = append(notes, "the review refuses it")
-	case v.Command != "gate" || k.Verdict == scoring.Refused:
+	case len(k.Refusals) > 0:
+		notes = append(notes, "not on the review list yet")
+	case v.Command != "gate":
 	case len(k.Baselines) == 0:
 		notes = append(notes, "no baseline")
 	case k.Verdict != scoring.Skipped:
@@ -66,22 +68,9 @@ func (v View) kindNotes(k result.Kind) string {
 func KindReasons(k result.Kind) []string {
 	var reasons []string
 	if k.Verdict == scoring.Refused {
-		for _, f := range k.Refusals {
-			reasons = append(reasons, finding(f))
-		}
+		reasons = findings("", k.Refusals)
 	}
 	return append(reasons, k.Reasons...)
-}
-
-func finding(f review.Finding) string {
-	text := join(": ", f.Rule, f.Tool, strings.TrimSuffix(f.Reason, "."))
-	if f.File != "" {
-		text += fmt.Sprintf(" (%s)", f.Position)
-	}
-	if f.Fix != "" {
-		text += ". Fix: " + f.Fix
-	}
-	return text
 }
 
 // Reasons says why each kind that did not pass did not.
@@ -90,7 +79,17 @@ func (v View) Reasons() Section {
 	for _, k := range v.worstKinds() {
 		items = append(items, v.about(k.Kind, KindReasons(k))...)
 	}
-	return v.list("Why", items)
+	return v.list("Why", append(items, v.earlierSamples()...))
+}
+
+// earlierSamples explains why running a failed gate again did not help.
+func (v View) earlierSamples() []Item {
+	failed := slices.ContainsFunc(v.Kinds, func(k result.Kind) bool { return k.Verdict == scoring.Fail })
+	if v.Command != "gate" || !failed || v.Totals.Reused == 0 {
+		return nil
+	}
+	return []Item{{"earlier", fmt.Sprintf("this verdict counts %s from before, failures included. An edit to the kind starts afresh, "+
+		"and so does gate --force, which the ledger notes", Count(v.Totals.Reused, "sample"))}}
 }
 
 // about labels sentences with their kind. It leaves room for other kinds' sentences.
@@ -115,24 +114,6 @@ func (v View) Weakened() Section {
 	return v.list("Asks removed or weakened since the last pass", items)
 }
 
-// Review lists, for a pack author, what the review found in kinds that ran all the same.
-func (v View) Review() Section {
-	var items []Item
-	for _, k := range v.Kinds {
-		var lines []string
-		for _, f := range k.Refusals {
-			if k.Verdict != scoring.Refused && f.Rule != "not-reviewed" { // the others are in Reasons and ToGate
-				lines = append(lines, "refused, "+finding(f))
-			}
-		}
-		for _, f := range k.Advice {
-			lines = append(lines, "advice, "+finding(f))
-		}
-		items = append(items, v.about(k.Kind, lines)...)
-	}
-	return v.list("Review", items)
-}
-
 // ToGate tells a pack author what stands between each kind and the gate.
 func (v View) ToGate() Section {
 	if v.Command != "run" {
@@ -152,7 +133,7 @@ func (v View) ToGate() Section {
 	}
 	s := v.list("Before the gate", items)
 	if len(ready) > 0 {
-		s.Intro = "Ready to try thinkyeval gate: " + Names(ready, 8) + "."
+		s.Intro = "Ready for thinkyeval gate: " + Names(ready, 8) + "."
 	}
 	if lines, rest := first(lines, v.MaxRows); len(lines) > 0 {
 		s.Code = []string{"# for the platform to add to thinkyeval.yaml", "review_list:"}
@@ -180,7 +161,7 @@ func gaps(k result.Kind) []string {
 		sentences = append(sentences, "no must-pick ask for "+Names(unpicked, 10))
 	}
 	if len(unmissed) > 0 {
-		sentences = append(sentences, "advice: add a near miss (a must-not ask in the tool's own words) for "+Names(unmissed, 10))
+		sentences = append(sentences, "advice: add a near miss (a must-not ask in the tool's own words) for "+Names(unmissed, 4))
 	}
 	return sentences
 }

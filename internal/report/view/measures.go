@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,12 +10,16 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// SideTable has a row of times and token use for each side.
+// SideTable has a row of times and token use for each side. The built-in model's say nothing.
 func SideTable(sides []result.Side) *Table {
 	t := &Table{Header: []string{"p50 / p95", "first word", "first token", "first call", "input cached"}, Layout: "lrrrr"}
 	for _, s := range sides {
+		if s.Model == workspace.Builtin {
+			continue
+		}
 		t.Rows = append(t.Rows, []string{SideName(s), times(s.TTFWMs), times(s.FirstTokenMs), times(s.FirstCallMs), cached(s.Measures)})
 	}
 	return t
@@ -41,14 +46,17 @@ func (v View) Usage() Section {
 	if t.Samples+t.Unscored == 0 {
 		return s
 	}
-	s.Items = []Item{{"samples", v.sampleCounts()}}
-	if t.Samples > 0 {
+	s.Items = append([]Item{{"samples", v.sampleCounts()}}, v.faults()...)
+	if t.Samples > 0 && v.Measured() {
 		s.Items = append(s.Items,
 			Item{"p50 / p95", fmt.Sprintf("first word %s, token %s, call %s", times(t.TTFWMs), times(t.FirstTokenMs), times(t.FirstCallMs))},
 			Item{"tokens", tokens(t.Measures)}, Item{"cost", v.cost()})
 	}
 	if t.WaitedMs > 0 {
 		s.Items = append(s.Items, Item{"waited", Elapsed(t.WaitedMs/1000) + " on rate limits and back-off, which no time above includes"})
+	}
+	if !v.Measured() {
+		s.Title, s.Intro, s.Items = "Samples", s.Items[0].Text, s.Items[1:]
 	}
 	return s
 }
@@ -60,13 +68,27 @@ func (v View) sampleCounts() string {
 		text += fmt.Sprintf(" (%d reused)", t.Reused)
 	}
 	if t.Unscored > 0 {
-		var faults []string
-		for _, fault := range slices.Sorted(maps.Keys(t.Faults)) {
-			faults = append(faults, fmt.Sprintf("%s ×%d", fault, t.Faults[fault]))
-		}
-		text += join(": ", fmt.Sprintf(", %d unscored", t.Unscored), Names(faults, 5))
+		text += fmt.Sprintf(", %d unscored", t.Unscored)
 	}
 	return text + "; " + Count(v.Calls, "model call")
+}
+
+// faults has a line for each reason that left samples unscored, the commonest first.
+func (v View) faults() []Item {
+	counts := v.Totals.Faults
+	faults, rest := first(slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	}), 5)
+	items := each(faults, func(fault string) Item { return Item{"unscored", fmt.Sprintf("%d × %s", counts[fault], fault)} })
+	if rest > 0 {
+		items = append(items, Item{"unscored", "and " + Count(rest, "other fault")})
+	}
+	return items
+}
+
+// Measured reports whether times, tokens and cost mean anything, which the built-in model's do not.
+func (v View) Measured() bool {
+	return v.Model != workspace.Builtin || slices.ContainsFunc(v.Sides, func(s result.Side) bool { return s.Model != workspace.Builtin })
 }
 
 func tokens(m result.Measures) string {

@@ -179,8 +179,11 @@ func (v View) Covered() Section {
 		return s
 	}
 	if c.Owed > 0 {
-		s.Intro = fmt.Sprintf("Tried %d of %s of an ask and a rival kind (%s), in %s.",
-			c.Tested, Count(c.Owed, "owed pair"), Share(c.Tested, c.Owed), Count(c.Scenes, "scene"))
+		s.Intro = fmt.Sprintf("Tried %d of %s of an ask and a rival kind (%s)", c.Tested, Count(c.Owed, "pair"), Share(c.Tested, c.Owed))
+		if c.Scenes > 0 {
+			s.Intro += ", with " + Count(c.Scenes, "scene") + " beyond the asks' own"
+		}
+		s.Intro += "."
 	}
 	if len(c.Untested) > 0 {
 		s.Intro = join(" ", s.Intro, "Pairs with a refused kind are untested: "+Names(c.Untested, v.MaxRows)+".")

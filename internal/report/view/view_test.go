@@ -3,11 +3,15 @@ package view
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/review"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 func TestWords(t *testing.T) {
@@ -67,6 +71,36 @@ func TestFoldingAMatrixLosesNoSample(t *testing.T) {
 			if sum != shown[i].Wanted {
 				t.Fatalf("%v adds up to %d, want %d", cells, sum, shown[i].Wanted)
 			}
+		}
+	}
+}
+
+func TestLikeFindingsAreSaidOnce(t *testing.T) {
+	at := func(tool, rule, reason string, line int) review.Finding {
+		return review.Finding{Rule: rule, Tool: tool, Reason: reason, Fix: "Mend " + rule + ".", Position: workspace.Position{File: "c.yaml", Line: line}}
+	}
+	got := KindReasons(result.Kind{Verdict: scoring.Refused, Refusals: []review.Finding{
+		at("a", "bad-name", "no prefix", 1), at("a", "thin-description", "short", 1), at("b", "bad-name", "no prefix", 5), at("c", "bad-name", "too long", 9),
+	}})
+	want := []string{
+		"bad-name: a, b: no prefix (c.yaml:1 and 1 more place). Fix: Mend bad-name.",
+		"bad-name: c: too long (c.yaml:9)",
+		"thin-description: a: short (c.yaml:1). Fix: Mend thin-description.",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyAFailedGateWithEarlierSamplesMentionsForce(t *testing.T) {
+	for _, c := range []struct {
+		command      string
+		verdict      scoring.Verdict
+		reused, want int
+	}{{"gate", scoring.Fail, 4, 1}, {"gate", scoring.Fail, 0, 0}, {"gate", scoring.Pass, 4, 0}, {"run", scoring.Fail, 4, 0}} {
+		r := &result.Result{Command: c.command, Kinds: []result.Kind{{Verdict: c.verdict}}, Totals: result.Totals{Reused: c.reused}}
+		if got := (View{Result: r, MaxRows: 9}).Reasons().Items; len(got) != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

@@ -17,3 +17,6 @@ asks:
   - id: thanks
     ask: Thanks, that's all.
     must_not_pick: "*" # any tool of this kind
+  - id: delete
+    ask: Delete that entry.
+    must_not_pick: TOOL

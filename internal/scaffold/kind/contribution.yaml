@@ -3,8 +3,8 @@ kind: "KIND"
 
 # Three to six sentences on what the kind is, with no rules for how Thinky should work.
 guide: >-
-  A KIND node keeps a log of dated entries.
-  Each entry has an author and a short text.
+  Each KIND node keeps a log of dated entries.
+  An entry has an author and a short text.
   Its panel shows one log at a time.
 
 # The identifiers that an open panel may tell Thinky, and what it shows in the asks.
@@ -16,9 +16,9 @@ tools:
     title: List entries
     # What it does, when to use it, when not to, and what it returns.
     model_description: >-
-      Lists the latest entries in a KIND log.
+      Lists the latest entries in the KIND log.
       Use it when the person asks which entries the log holds or who wrote them.
-      Do not use it to change anything.
+      Do not use it to delete or correct anything.
       Returns each entry's date, author and text.
     input_schema:
       type: object

@@ -31,6 +31,9 @@ const whenNotCues = `
 ^ not|never !only|others|all|always|sure|yet|_quote|paged|cached|null|empty|returns|changes|modifies|writes|saves|sends|runs|alters|touches|fails|throws
 ^|,|: [please] do not !worry|forget|expect|hesitate|guess|invent
 ^|,|: [please] skip|avoid|ignore|forget|except|unless !,
+can|may|should|safe|best|to|safely skip|avoid|ignore|omit|bypass|forgo it|this
+^|,|: omit|bypass|forgo|spare|drop it|this
+^|,|: prefer|favour|favor !it|this|me|using|calling|to|for|when|whenever|if|over
 ^|, otherwise [,] @use|skip|avoid|do|leave|see
 ^ exclusions|anti-pattern|anti-patterns|anti-trigger|anti-triggers|non-goals
 not|never [to|be|ever] @use|bother
@@ -90,18 +93,23 @@ you [@will] get|receive|obtain|see|end !asked|to
 you [@will] are|be handed|given|sent|shown|told
 get|gets|give|gives|giving|hand|hands|handing|send|sends|come|comes|coming|report|reports|bring|brings|pass|passes|spits|handed|sent ~3 back !online|up|on|into|from
 back|out come|comes
-^|it|and|tool [@will] answers|answer|respond|reply|resolves|ends|finishes with|to|in
-^|,|and|it gives|give|hands you
+^|it|i|we|and|tool [@will] answers|answer|respond|reply|resolves|ends|finishes with|to|in
+^|,|and|it|i|we gives|give|hands|hand you
+i|we [@will] return|output|yield
+^|it|tool|and spits|spit|churns|puts|prints|writes|dumps|pours|serves out|up
 ,|and tells you
 ^ expect|out|produces
 what you|it get|gets|returns|gives
+what comes out
+in|as|from the|its @answer $|,|is|are
+as|for output|result $
 in return
 as json|csv|markdown
 `
 
 // givesCues say what is returned, unless it is the first thing said of the tool.
 const givesCues = `
-^ [it|this|the] [tool|call] [@will] gives|give|provides|provide|reports|delivers|supplies|produces|produce|hands|lists|shows|prints|tells !nothing|no|up
+^ [it|this|the] [tool|call] [@will] gives|give|provides|provide|reports|delivers|supplies|produces|produce|hands|lists|shows|prints|tells|furnishes|presents|offers|displays|renders|surfaces|sends|streams|exposes|echoes|states|lays !nothing|no|up
 ^ each|every ~1 entry|row|item|hit|match|record|result has|holds|carries|includes|contains|gives|shows|lists|comes
 `
 
@@ -125,6 +133,9 @@ const asideCues = `
 const weakWhenCues = `
 whenever|anytime|wherever
 ^ when|if
+@who [might|may|will|often|usually|typically] say|says|type|types|complain|complains
+cue|cues|trigger|triggers|triggered|prompted|signal|occasion|occasions|audience
+^ ~2 @use|consult|need|rely|open ~1 it|this
 when|if|whether ~3 @who|@wants|needed|unclear|unsure|suspected|comes
 ask|asks|asked|asking|question|questions|wants|want|wonders|wondering|curious|mentions|situation|situations|scenario|scenarios
 any|every|each|the time|moment
@@ -170,6 +181,9 @@ you ~2 get|see|have|receive|learn|find
 @who [will] gets|receives|sees|get|receive|see
 ^ the ~2 is|are a|an|one|in|just|plain
 ^ includes|contains|fields|format|shape|gives|delivers
+^ [the|all|each] figures|values|numbers|amounts|totals|rows|entries|items|records|matches|hits|readings|times|dates|scores|results|fields|columns are|is|come|comes|have|has|carry|include|show|hold
+^|, one ~2 per|each|for
+@answer
 `
 
 // steeringCues tell advice from a remark on the result, in a sentence on what is returned.

@@ -25,6 +25,7 @@ you write|draft|propose|give|suggest|produce|send @must
 ^ feel free
 ^ no guessing
 when|before|after|while answering|replying|responding
+is|are [always|never|not] to be reported|given|shown|quoted|used|avoided|mentioned|confirmed|checked|treated
 should [always|never|not|only|first] be read|checked|confirmed|asked|explained|mentioned|quoted|called|told|shown|used|avoided|preferred|treated|suggested|proposed|answered|verified|guessed|drafted|offered|reported|given|summarised|summarized|consulted
 must [always|never|not|only|first] be asked|explained|mentioned|quoted|told|avoided|preferred|suggested|guessed|consulted
 `
@@ -50,6 +51,7 @@ const weakOrderCues = `
 const statementCues = `
 ^ !always|never is|are|has|have|can|of
 ^ @order|@verb !@the|there|you|we|people|users|not is|are|include|includes|has|have|hold|holds|come|can
+^ use case|cases
 ^ think|imagine|picture|see|note|meet|welcome
 `
 
