@@ -292,7 +292,7 @@ func TestAnnotateEscapes(t *testing.T) {
 
 // FuzzWording checks that no text breaks the review, changes its answer between runs, or touches another kind.
 func FuzzWording(f *testing.F) {
-	for _, l := range readLabelled(f, "tuning.txt")[:20] {
+	for _, l := range readLabelled(f, "tuned.txt")[:20] {
 		f.Add(l.text)
 	}
 	f.Add("# \n- ' \"\xff. . (, never —; always\n1.")

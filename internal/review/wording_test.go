@@ -9,8 +9,8 @@ import (
 // A labelled text is a description or a guide, with what a careful reader makes of it.
 //
 // A description is "good", or lacks a part ("no-does", "no-when", "no-when-not",
-// "no-returns"), or is "short" or "hollow". A guide is "guide" if it is good,
-// and otherwise gives a "rule" or has the wrong "length".
+// "no-returns"), or is "short" or "hollow", or "thin" in any of those ways.
+// A guide is "guide" if it is good, and otherwise gives a "rule" or has the wrong "length".
 type labelled struct{ label, text string }
 
 func readLabelled(t testing.TB, name string) []labelled {

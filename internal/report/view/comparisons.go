@@ -78,17 +78,15 @@ func Evidence(c baseline.Comparison) string {
 		f.Baseline, f.Thinky, f.Difference, f.Interval, f.Margin, Count(c.Samples, "sample"), Count(c.Cases, "case"))
 }
 
-// Remarks gives a comparison's reason, and those of the cases that the baseline wins which the reason does not name.
+// Remarks gives a comparison's reason, with a fuller list than its own of the cases that the baseline wins.
 func (v View) Remarks(c baseline.Comparison) string {
-	lead, unnamed := "the baseline wins ", c.Lost
-	if _, after, ok := strings.Cut(c.Reason, " wins "); ok {
-		named := strings.Fields(strings.ReplaceAll(after, ",", " "))
-		lead, unnamed = "the rest: ", slices.DeleteFunc(slices.Clone(c.Lost), func(id string) bool { return slices.Contains(named, id) })
-	}
-	if len(unnamed) == 0 {
+	const wins = "the baseline wins "
+	lost := Names(c.Lost, v.MaxRows)
+	if lost == "" || strings.Contains(c.Reason, " wins "+lost+" (") {
 		return c.Reason
 	}
-	return join("; ", c.Reason, lead+Names(unnamed, v.MaxRows))
+	reason, _, _ := strings.Cut(c.Reason, "; "+wins)
+	return join("; ", reason, wins+lost)
 }
 
 // A Contest is everything about one baseline.

@@ -8,6 +8,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/terminal"
+	"github.com/thinkyeval/thinkyeval/internal/words"
 )
 
 // Confused has a card for each pair of tools of which one takes the other's asks, the commonest first.
@@ -62,6 +63,19 @@ func wantedBy(c result.Confusion) string {
 	return c.Wanted.Tool
 }
 
+// tellingWords narrows the words that two descriptions share to those of the ask, if there are any:
+// the rest are mostly the wording that all descriptions have.
+func tellingWords(c result.Confusion) []string {
+	asked := words.Terms(c.Text)
+	telling := slices.DeleteFunc(slices.Clone(c.SharedWords), func(word string) bool {
+		return !slices.ContainsFunc(words.Terms(word), func(term string) bool { return slices.Contains(asked, term) })
+	})
+	if len(telling) == 0 {
+		return c.SharedWords
+	}
+	return telling
+}
+
 // ConfusionCard shows the confusions of one pair of tools, the first of them in full.
 func ConfusionCard(group []result.Confusion) Card {
 	c := group[0]
@@ -72,7 +86,7 @@ func ConfusionCard(group []result.Confusion) Card {
 			{"ask", fmt.Sprintf("%s (%s, %s)", terminal.Clip(c.Text, 300), AskName(c.Kind, c.ID), Passed(c.Tally))},
 			{"scene", c.Scene},
 		},
-		Wanted: c.Wanted, Instead: c.Instead, Shared: c.SharedWords, Command: c.Reproduce, Trial: c.Trial,
+		Wanted: c.Wanted, Instead: c.Instead, Shared: tellingWords(c), Command: c.Reproduce, Trial: c.Trial,
 	}
 	var others []string
 	for _, o := range group[1:] {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
@@ -15,12 +16,19 @@ import (
 )
 
 func TestWords(t *testing.T) {
+	remarks := func(reason string) string {
+		return View{MaxRows: 9}.Remarks(baseline.Comparison{Reason: reason, Lost: []string{"a", "b", "c"}})
+	}
 	for _, c := range [][2]string{
 		{Share(0, 0), "n/a"}, {Share(999, 1000), ">99%"}, {Share(1, 1000), "<1%"}, {Share(2, 3), "67%"},
 		{Dollars(nil), "unknown"}, {Dollars(new(0.0)), "$0"}, {Dollars(new(0.00001234)), "$0.0000123"}, {Dollars(new(12.345678)), "$12.35"},
 		{Millis(nil), "unknown"}, {Millis(new(0.26)), "0.3 ms"}, {Millis(new(1250.0)), "1.25 s"},
 		{signed(-0.0001), "0"}, {signed(0.1), "+10"}, {signed(-0.049), "-4.9"},
-		{View{MaxRows: 9}.Remarks(baseline.Comparison{Reason: "it wins a, b and 1 more", Lost: []string{"a", "b", "c"}}), "it wins a, b and 1 more; the rest: c"},
+		{remarks("worse; the baseline wins a and 2 more"), "worse; the baseline wins a, b, c"},
+		{remarks("it reliably wins a (on a, 9 to 0)"), "it reliably wins a (on a, 9 to 0); the baseline wins a, b, c"},
+		{remarks("it reliably wins a, b, c (on a, 9 to 0)"), "it reliably wins a, b, c (on a, 9 to 0)"},
+		{Names([]string{"a", "b", "c"}, 2), "a, b, c"}, {Names([]string{"a", "b", "c"}, 1), "a and 2 more"},
+		{strings.Join(tellingWords(result.Confusion{Text: "My charts?", SharedWords: []string{"person", "chart"}}), " "), "chart"},
 		{cached(result.Measures{InputTokens: new(10)}), "not reported"},
 		{cached(result.Measures{InputTokens: new(10), CachedTokens: new(0)}), "0%"},
 	} {

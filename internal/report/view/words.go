@@ -29,11 +29,11 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Names joins up to limit names, and counts the rest.
+// Names joins up to limit names, and counts the rest. A single one more is named instead.
 func Names(names []string, limit int) string {
 	kept, rest := first(names, limit)
-	if rest == 0 {
-		return strings.Join(kept, ", ")
+	if rest <= 1 {
+		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(kept, ", "), rest)
 }

@@ -25,27 +25,27 @@ func Describe(name, text string) Description {
 	sentences := Sentences(text)
 	d := Description{Sentences: len(sentences)}
 	substantial := 0
-	var spare []clause
+	var others []clause
 	for i, sentence := range sentences {
 		afterReturns := false
 		for j, words := range clauses(sentence) {
-			c := clause{tokens(words, name), i == 0 && j == 0, j == 0, afterReturns}
+			c := clause{tokens: tokens(words, name), opensText: i == 0 && j == 0, opensSentence: j == 0, afterReturns: afterReturns}
 			if slices.ContainsFunc(c.tokens, hasSubstance) {
 				substantial++
 			}
-			job := d.note(c)
-			afterReturns = afterReturns || job == tellsResult
-			if job == warnsOff {
+			c.job = d.note(c)
+			afterReturns = afterReturns || c.job == tellsResult
+			if c.job == warnsOff {
 				d.Against = append(d.Against, words)
 			} else {
 				d.For = append(d.For, words)
 			}
-			if job == noJob && !c.afterReturns && !c.opensText {
-				spare = append(spare, c)
+			if !c.afterReturns && !c.opensText {
+				others = append(others, c)
 			}
 		}
 	}
-	d.fillGaps(spare)
+	d.fillGaps(others)
 	d.Hollow = substantial < 2 && len(sentences) > 2
 	return d
 }
@@ -55,6 +55,7 @@ type clause struct {
 	tokens                   []string
 	opensText, opensSentence bool
 	afterReturns             bool // its sentence has said what is returned
+	job                      job
 }
 
 type job int
@@ -118,16 +119,23 @@ func (c clause) tellsAction(returns bool) bool {
 }
 
 // fillGaps lets each clause without a job stand for one missing part, if it has a hint of that part.
-func (d *Description) fillGaps(spare []clause) {
-	lex := lexicon()
-	for _, c := range spare {
-		switch t := c.tokens; {
-		case !d.WhenNot && lex.weakWhenNot.in(t) && !lex.harmless.in(t):
-			d.WhenNot = true
+// The parts mostly come in one order, so a faint hint is enough in the part's usual place.
+func (d *Description) fillGaps(clauses []clause) {
+	lex, last := lexicon(), tellsAction
+	for _, c := range clauses {
+		t := c.tokens
+		faint := func(after job, hints cues) bool { return last == after && hints.in(t) && !lex.upkeep.in(t) }
+		switch {
+		case c.job != noJob:
+			last = c.job
+		case !d.When && faint(tellsAction, lex.faintWhen) && !lex.aside.in(t) && !lex.weakWhenNot.in(t):
+			d.When, last = true, advises
+		case !d.WhenNot && (lex.weakWhenNot.in(t) || faint(advises, lex.faintWhenNot)) && !lex.harmless.in(t):
+			d.WhenNot, last = true, warnsOff
 		case !d.When && lex.weakWhen.in(t) && !lex.aside.in(t):
-			d.When = true
-		case !d.Returns && lex.weakReturns.in(t):
-			d.Returns = true
+			d.When, last = true, advises
+		case !d.Returns && (lex.weakReturns.in(t) || faint(warnsOff, lex.faintReturns) && !lex.aside.in(t)):
+			d.Returns, last = true, tellsResult
 		}
 	}
 }

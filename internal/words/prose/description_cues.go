@@ -44,7 +44,9 @@ is|are not|never for|what|how|here
 ^|,|: never|not for|when|if|to|on
 no|little need|use|good|help|point|reason
 wrong|poor|bad tool|choice|fit|pick|call|one|place|for|idea|match|option
-unsuitable|unsuited|inappropriate|useless|unnecessary|overkill|pointless|unhelpful|irrelevant|out-of-scope|off-limits|ill-suited
+unsuitable|unsuited|inappropriate|useless|unnecessary|overkill|pointless|unhelpful|irrelevant|out-of-scope|off-limits|ill-suited|ill-advised|unneeded|unwise|inadvisable|discouraged|needless
+be|is|best avoided|skipped
+need|want|takes|needs|use|try something|somewhere|anything else
 when not
 out|outside|beyond [of] [its|the] scope|remit|reach
 instead !of
@@ -72,19 +74,26 @@ better tool|tools|way|ways|option|options
 , leave it|this $
 than|of using|calling|picking this|it
 ^ for|to|if|when ~8 @use|see _tool !first|before
+^ for|to ~8 , @use|see|open|ask|go|read|check|consult|contact [to] the|a|an|your
 not supported|covered|handled|eligible
 ^|, for that|those ,
 ^ no [,] not
+more trouble|effort|work than
+left alone|out
+off limits
+is|are unrelated
 `
 
 // endorsesCues match a clause that opens by recommending the tool.
 const endorsesCues = `
-^ [always|only] @use [for] [it|this] [tool|one] [only] when|whenever|if|for|to|after|before|once
+^ [always|only] @use [for] [it|this] [tool|one] [only] when|whenever|if|for|to|after|before|once|as|at|during|in|on|while|where
 ^ @apt for|when|if
 `
 
 const returnsCues = `
-^|,|:|and|then [it|this|the] [tool|call|one] [@will] returns|return|returning|yields|yielding|outputs|emits|responds|replies !nothing
+^|,|:|and|then [it|this|the] [tool|call|one] [@will] returns|return|returning|yields|yielding|outputs|emits|responds !nothing
+^|,|:|and|then it|tool|call [@will] replies
+^|,|:|and replies with|in|as|:
 is|are|be|gets|get [@will] returned
 return|returned value|values|type|shape|data|fields|:
 ^|,|:|and [the|its|each|a|your] @answer [@will] is|are|be|:|has|have|holds|hold|contains|contain|includes|include|lists|list|carries|gives|shows|comes|come|consists|looks|arrives|arrive|tells|names|reports
@@ -163,7 +172,7 @@ const harmlessCues = `
 not|never|no|nothing|without ~2 change|changes|changed|changing|modify|modifies|modified|modifying|alter|alters|altered|touch|touches|touched|mutate|mutates|write|writes|written|save|saves|saved|sent|sends|applied|applies|affect|affects
 not|never|no|nothing|without ~2 cached|paged|harm|side|cost|charge|risk|arguments|parameters|input|required|fail|fails|found|exist|exists|case-sensitive|case|stored|logged|more|longer|limit|permission|permissions|sign-in|setup
 changes|modifies|writes|alters|saves|touches|costs|needs|takes|requires nothing|no
-not|never need|require|take
+^ [it|this] [tool] [does|will] not|never need|require|take
 until
 if|when ~5 not|no|none|nothing
 only reads|works|accepts
@@ -181,9 +190,38 @@ you ~2 get|see|have|receive|learn|find
 @who [will] gets|receives|sees|get|receive|see
 ^ the ~2 is|are a|an|one|in|just|plain
 ^ includes|contains|fields|format|shape|gives|delivers
-^ [the|all|each] figures|values|numbers|amounts|totals|rows|entries|items|records|matches|hits|readings|times|dates|scores|results|fields|columns are|is|come|comes|have|has|carry|include|show|hold
+^ [the|all|each] figures|values|numbers|amounts|totals|rows|entries|items|matches|hits|readings|times|dates|scores|results|fields|columns are|is|come|comes|have|has|carry|include|show|hold
 ^|, one ~2 per|each|for
 @answer
+`
+
+// The faint cues count only in the usual place of their part: when after what, when not after when, and the result last.
+
+const faintWhenCues = `
+wanting|needing|seeking|reason|purpose
+^ !it|this ~4 it|this
+@if|during|ahead|prior|whether|case|cases|moment|first
+@wants|@apt|@use|@used|@who|helps|help|rely|relies|consult|typical|typically
+`
+
+const faintWhenNotCues = `
+not|no|never|nothing|neither|nor|only|without|too|less|but|though|except|lacks|lack|ignores|omits|misses|fails|useless|unable|impossible|off|out|stop|wait
+^ !it|this|the|its|each|every|you|all ~6 are|is|should|can|need|needs|have|has|go|goes|fall|falls|require|requires|call|calls|take|takes
+`
+
+const faintReturnsCues = `
+each|every|per|one|plus|along|together|list|lists|listing|table|draft|summary|count|counts|link|true|yes|number|text|map|chart|rows
+answers|gets|get|receives|receive|sees|see|says|tells|shows|names|gives|holds|carries|follow|follows|appear|appears|arrive|arrives|come|comes|ends
+, ~4 and
+is|are offered|totalled|totaled|summed|broken|laid|drawn|attached|marked|named|quoted|stated|split|counted|set|supplied|suggested
+`
+
+// upkeepCues mark remarks on how a tool is run or kept, which no faint cue can turn into a part.
+const upkeepCues = `
+cached|cache|rate|limit|limited|limits|quota|timeout|seconds|minute|minutes|fast|quick|quickly|slow|reliable|safe|secure|free|idempotent|read-only
+required|requires|require|must|optional|argument|arguments|parameter|parameters|token|login|permission|permissions|rights
+updated|refreshed|rebuilt|stored|kept|logged|maintained|owned|built|written|added|introduced|version|beta|deprecated|team|pack|api
+cost|costs|exact|approximate|change|changes|nightly|daily|weekly|monthly|english|case-sensitive
 `
 
 // steeringCues tell advice from a remark on the result, in a sentence on what is returned.

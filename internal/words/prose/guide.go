@@ -44,7 +44,8 @@ func isOrder(t []string) bool {
 	case lex.order.in(t):
 		return true
 	case lex.weakOrder.in(t):
-		return !slices.ContainsFunc(t, func(token string) bool { return lex.finite[token] })
+		compound := strings.HasSuffix(t[2], "s") && mayBeVerb(t[3]) // "Set points differ by crop"
+		return !compound && !slices.ContainsFunc(t, func(token string) bool { return lex.finite[token] })
 	}
 	return mayBeVerb(t[1]) && lex.determiners[t[2]]
 }

@@ -7,6 +7,7 @@ you [will] [always] need|have|are|want to
 you [had|will] better
 you are [not|never] expected|required|supposed|allowed|meant
 you may|can not|never|only ~1 @order|guess|invent
+you may not|never
 you always|never @verb|@order|guess|invent
 you are a|an|the ~3 assistant|expert|helper|specialist|agent
 your job|task|role|goal|answer|answers|reply|replies|response|responses|priority
@@ -17,17 +18,21 @@ your job|task|role|goal|answer|answers|reply|replies|response|responses|priority
 the model|agent @must [always|never|not|first|only] @order|call|use|read|check|answer|guess|look|reply|draft|quote|offer
 answers|replies|responses|explanations|suggestions|answer|reply|response @must
 it is [always|very|usually] important|best|essential|crucial|vital|better|wise|advisable|mandatory|recommended|critical|safest|good ~2 to|that
-^|,|: make|be sure|certain|careful
+^|,|: make|be sure|certain|careful|clear
+^|,|: stay|remain neutral|calm|polite|brief|factual|within|on|focused|objective
+^ keep ~1 answers|replies|responses|explanations
 ^|,|: take care
 ^|,|and be ~1 brief|concise|precise|polite|clear|specific|explicit|honest|cautious|friendly|accurate|direct|helpful|thorough
 you write|draft|propose|give|suggest|produce|send @must
+^ we|i recommend|suggest|advise|expect|want|ask [that] @assistant|you
 ^ under no circumstances
 ^ feel free
 ^ no guessing
 when|before|after|while answering|replying|responding
 is|are [always|never|not] to be reported|given|shown|quoted|used|avoided|mentioned|confirmed|checked|treated
 should [always|never|not|only|first] be read|checked|confirmed|asked|explained|mentioned|quoted|called|told|shown|used|avoided|preferred|treated|suggested|proposed|answered|verified|guessed|drafted|offered|reported|given|summarised|summarized|consulted
-must [always|never|not|only|first] be asked|explained|mentioned|quoted|told|avoided|preferred|suggested|guessed|consulted
+user|users|person must [always|never|not|only|first] be asked|told|warned
+must [always|never|not|only|first] be explained|mentioned|quoted|avoided|preferred|suggested|guessed|consulted
 `
 
 // conditionCues match a sentence that opens with a circumstance, after which an order may come.
@@ -44,6 +49,8 @@ const orderCues = `
 
 // weakOrderCues match an order only if the clause has no other verb: "Report weights in kilograms".
 const weakOrderCues = `
+^ !a|an|the ~6 at all times
+^ use !of|and|case|cases|,|:
 ^ @verb ~2 to|in|as|with|before|after|by|when|unless|first|only|exactly|verbatim|instead|rather|over|for|at|from|whenever|without|throughout|sparingly|carefully|clearly|where|if
 `
 

@@ -8,6 +8,7 @@ import (
 type wordLists struct {
 	when, whenNot, returns, gives, does, aside, endorses   cues
 	weakWhen, weakWhenNot, weakReturns, harmless, steering cues
+	faintWhen, faintWhenNot, faintReturns, upkeep          cues
 	rule, condition, order, weakOrder, statement           cues
 	clauseBreak                                            cues
 
@@ -20,7 +21,9 @@ var lexicon = sync.OnceValue(func() *wordLists {
 		gives: parseCues(givesCues), does: parseCues(doesCues), aside: parseCues(asideCues), endorses: parseCues(endorsesCues),
 		weakWhen: parseCues(weakWhenCues), weakWhenNot: parseCues(weakWhenNotCues), weakReturns: parseCues(weakReturnsCues),
 		harmless: parseCues(harmlessCues), steering: parseCues(steeringCues),
-		rule: parseCues(ruleCues), condition: parseCues(conditionCues), order: parseCues(orderCues),
+		faintWhen: parseCues(faintWhenCues), faintWhenNot: parseCues(faintWhenNotCues), faintReturns: parseCues(faintReturnsCues),
+		upkeep: parseCues(upkeepCues),
+		rule:   parseCues(ruleCues), condition: parseCues(conditionCues), order: parseCues(orderCues),
 		weakOrder: parseCues(weakOrderCues), statement: parseCues(statementCues),
 		clauseBreak: parseCues(clauseBreakCues),
 
@@ -47,7 +50,7 @@ const openers = `a an the it its this that these those each every they their the
 const filler = `use uses used using call tool tools return returns result results output outputs data value values thing things
 	stuff something anything everything nothing else otherwise needed necessary appropriate relevant required applicable useful
 	job work works task get gets give gives back skip avoid makes sense right wrong time times todo tbd whatever whenever
-	response answer information info fits helps supposed user asks case cases`
+	response answer information info fits helps supposed user asks case cases need needs`
 
 // class returns the words for which a name stands in a pattern.
 func class(name string) string {
@@ -57,7 +60,7 @@ func class(name string) string {
 	case "@used":
 		return "used called picked chosen invoked preferred triggered reserved"
 	case "@if":
-		return "when whenever if for before after once while where anytime"
+		return "when whenever if for before after once while where anytime upon"
 	case "@apt":
 		return `useful helpful handy good best ideal suitable suited meant intended designed perfect great appropriate right
 			made built essential recommended needed relevant applicable valuable worth correct`
@@ -86,7 +89,8 @@ func class(name string) string {
 		return `ask tell avoid keep prefer treat explain suggest assume respond mention refuse ensure verify confirm remind warn
 			cite try stick remember please recommend propose summarize summarise clarify apologize apologise say refrain
 			encourage decline consult choose include describe rely speak act inform validate wait invoke prioritize prioritise
-			omit ignore skip hide redact reveal disclose insist defer escalate obey`
+			omit ignore skip hide redact reveal disclose insist defer escalate obey protect preserve respect acknowledge
+			emphasize emphasise advise urge reassure consider adopt pretend behave restate rephrase paraphrase`
 	}
 	panic("prose: no class " + name)
 }
