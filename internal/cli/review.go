@@ -104,15 +104,15 @@ func (p *reviewPage) table(ws *workspace.Workspace, reviews []review.Review) err
 	grid := terminal.Grid{
 		Header:      []string{"kind", "Version", "tools", "warnings", "review", "rules broken"},
 		Right:       []bool{2: true, 3: true},
-		HeaderStyle: p.style(terminal.Dim),
+		HeaderStyle: terminal.Dim.If(p.color),
 		Style: func(column int, cell string) terminal.Style {
 			switch {
 			case column != 4:
 				return ""
 			case cell == "accepted":
-				return p.style(terminal.Green)
+				return terminal.Green.If(p.color)
 			}
-			return p.style(terminal.Red)
+			return terminal.Red.If(p.color)
 		},
 	}
 	for _, r := range reviews {
@@ -152,13 +152,6 @@ func (p *reviewPage) findings(kind, level string, style terminal.Style, findings
 
 func (p *reviewPage) wrapped(indent int, style terminal.Style, text string) {
 	for _, line := range terminal.Wrap(text, terminal.Columns-indent) {
-		p.WriteString(strings.Repeat(" ", indent) + p.style(style).Paint(line) + "\n")
+		p.WriteString(strings.Repeat(" ", indent) + style.If(p.color).Paint(line) + "\n")
 	}
-}
-
-func (p *reviewPage) style(s terminal.Style) terminal.Style {
-	if !p.color {
-		return ""
-	}
-	return s
 }

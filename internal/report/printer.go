@@ -23,14 +23,7 @@ type printer struct {
 
 func (p printer) line(safe string) { _, _ = p.w.WriteString(safe + "\n") }
 
-func (p printer) style(s terminal.Style) terminal.Style {
-	if !p.color {
-		return ""
-	}
-	return s
-}
-
-func (p printer) paint(s terminal.Style, safe string) string { return p.style(s).Paint(safe) }
+func (p printer) paint(s terminal.Style, safe string) string { return s.If(p.color).Paint(safe) }
 
 func verdictStyle(word string) terminal.Style {
 	switch scoring.Verdict(strings.ToLower(word)) {
@@ -83,7 +76,7 @@ func (p printer) section(s view.Section) error {
 }
 
 func (p printer) table(t *view.Table) error {
-	g := terminal.Grid{Header: t.Header, Rows: t.Rows, Indent: 2, HeaderStyle: p.style(terminal.Dim)}
+	g := terminal.Grid{Header: t.Header, Rows: t.Rows, Indent: 2, HeaderStyle: terminal.Dim.If(p.color)}
 	for _, layout := range t.Layout {
 		g.Right = append(g.Right, layout == 'r')
 	}
@@ -91,7 +84,7 @@ func (p printer) table(t *view.Table) error {
 		if t.Layout[column] != 'v' {
 			return ""
 		}
-		return p.style(verdictStyle(cell))
+		return verdictStyle(cell).If(p.color)
 	}
 	return g.Write(p.w)
 }

@@ -85,6 +85,14 @@ const (
 
 const reset = "\x1b[0m"
 
+// If returns the style, or the plain one where there is no colour.
+func (s Style) If(color bool) Style {
+	if !color {
+		return ""
+	}
+	return s
+}
+
 // Paint returns text, which must be safe already, in the style.
 func (s Style) Paint(text string) string {
 	if s == "" || text == "" {
