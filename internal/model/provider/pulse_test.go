@@ -13,14 +13,21 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A sleepy server takes so long over each method, on synctest's clock.
-type sleepy map[string]time.Duration
+// A sleepy server takes so long over a GET, and over each POST in turn, on synctest's clock.
+type sleepy struct {
+	get   time.Duration
+	posts chan time.Duration
+}
 
 func (s sleepy) RoundTrip(req *http.Request) (*http.Response, error) {
+	delay := s.get
+	if req.Method == http.MethodPost {
+		delay = <-s.posts
+	}
 	select {
 	case <-req.Context().Done():
 		return nil, req.Context().Err()
-	case <-time.After(s[req.Method]):
+	case <-time.After(delay):
 	}
 	if req.Method == http.MethodGet {
 		return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody}, nil
@@ -43,13 +50,13 @@ func TestASilentServerIsToldFromASlowModel(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			m := connect(t, workspace.Model{BaseURL: "http://model.invalid/v1", Limits: workspace.Limits{StallSeconds: c.stall}})
-			server, began := sleepy{"POST": c.post, "GET": c.get}, time.Now()
+			server, began := sleepy{c.get, make(chan time.Duration, 1)}, time.Now()
 			m.(*client).endpoint.transport = server
+			server.posts <- c.post
 			if got := outcome(m.Complete(t.Context(), ask("Hi"))); !strings.HasPrefix(got, c.want) || time.Since(began) != c.took {
 				t.Errorf("%s: %s after %v", name, got, time.Since(began))
 			}
-			time.Sleep(knockWait)
-			server["POST"] = 50 * s // once it has answered, no silence is taken for death
+			server.posts <- 50 * s // once it has answered, no silence is taken for death
 			if got := outcome(m.Complete(t.Context(), ask("Hi"))); !strings.HasPrefix(got, c.want) {
 				t.Errorf("%s, asked again: %s", name, got)
 			}
