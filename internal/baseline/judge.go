@@ -169,7 +169,7 @@ func (r *replay) plan(q *question, f finding, failed bool) Comparison {
 	case len(owed) > 0:
 		f.undecided("%s must first take the minimum of rounds", count(len(owed), "case"))
 	case failed && (f.open || len(f.single) > 0):
-		f.undecided("sampling stopped when another comparison failed; %s", f.Reason)
+		f.undecided("sampling stopped when another comparison failed")
 	}
 	return f.Comparison
 }

@@ -33,6 +33,7 @@ func (r *running) watch(ctx context.Context, ws *workspace.Workspace) error {
 		if !edits.Wait(interrupt, r.writes) {
 			return exitCode(exitInterrupted)
 		}
+		r.say("")
 		res := last
 		if ws, err = r.workspace(ctx); err == nil {
 			res, err = r.rerun(ctx, ws, interrupt, last)

@@ -66,7 +66,7 @@ func (h History) Explain(k Key, parts Conditions) (passed bool, why string) {
 		}
 	}
 	if nearest == nil {
-		return false, "has never passed"
+		return false, "no earlier pass"
 	}
 	return false, "changed: " + strings.Join(nearest, ", ")
 }

@@ -60,7 +60,7 @@ func TestExplain(t *testing.T) {
 		}
 	}
 	explains(alarm, parts, "passed on")
-	explains(Key{"other", "v1", "c1"}, parts, "has never passed")
+	explains(Key{"other", "v1", "c1"}, parts, "no earlier pass")
 	explains(Key{"alarm", "v2", "c1"}, parts, "changed: Version")
 	explains(Key{"alarm", "v1", "c2"}, Conditions{"asks": "2", "model": "1", "server": "1"}, "changed: asks, posture, server")
 	record(t, l, Key{"alarm", "v1", "c2"}.Event(Withdrawn, "r2", Detail{}))
