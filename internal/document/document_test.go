@@ -57,6 +57,7 @@ func TestRefusalsNameTheLineAndTheCause(t *testing.T) {
 		{"a.yaml", strings.Repeat("[", 101) + strings.Repeat("]", 101), ":1: nested deeper than the limit"},
 		{"a.yaml", strings.Repeat("[", 100_000), ":1: nested deeper than the limit"},
 		{"a.json", strings.Repeat("[", 100_000), ":1: nested deeper than the limit"},
+		{"a.yaml", "[" + strings.Repeat("a,", maxMarks) + "]", ": more than the limit of 4 million"},
 		{"a.json", strings.Repeat(" ", MaxBytes+1), ": larger than the limit of 32 MiB"},
 		{"a.json", "{\"a\": 1,\n\"a\": 2}", `:2: duplicate key "a"`},
 		{"a.json", "[\n1,\n]", ":2: not valid JSON: a comma too many"},

@@ -167,6 +167,9 @@ func UTF8(file string, data []byte) ([]byte, error) {
 	if len(data) > MaxBytes {
 		return nil, TooLarge(file)
 	}
+	if marks(data) > maxMarks {
+		return nil, problemAt(file, 0, "more than the limit of %d million line ends and marks that part values", maxMarks/1_000_000)
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err == nil && utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 {
 		return data, nil
@@ -180,6 +183,17 @@ func UTF8(file string, data []byte) ([]byte, error) {
 		}
 	}
 	return nil, problemAt(file, line, "this is not UTF-8 text; save the file as UTF-8")
+}
+
+// maxMarks bounds a file's values before any is parsed. Each takes some hundred
+// bytes, so a file of the allowed size that is all commas would take gigabytes.
+const maxMarks = 4_000_000
+
+func marks(data []byte) (n int) {
+	for _, mark := range []byte("\n,:-?[{") {
+		n += bytes.Count(data, []byte{mark})
+	}
+	return n
 }
 
 // TooLarge is the Problem of a file of more than MaxBytes.
