@@ -55,7 +55,9 @@ func replay(server *url.URL, samples []sample) (totals, error) {
 
 // send reads a whole streamed reply and returns the last usage in it.
 func send(server *url.URL, body []byte) (*usage, error) {
-	resp, err := http.Post(server.JoinPath("chat/completions").String(), "application/json", bytes.NewReader(body))
+	// llama-server sometimes closes a kept connection just as the next request goes out on it.
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+	resp, err := client.Post(server.JoinPath("chat/completions").String(), "application/json", bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
