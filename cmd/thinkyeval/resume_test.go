@@ -122,3 +122,11 @@ func (p *process) kill() {
 	_ = p.Wait() // it was killed
 	p.site.mock.drain()
 }
+
+func TestAResumedRunIsNotComparedWithItsOwnFirstPart(t *testing.T) {
+	s := newSite(t, 3)
+	s.on("chart", steps())
+	s.try("confusion --max-calls 2")
+	lacks(t, s.text(1, "confusion --resume").stdout, "Since run")
+	s.text(1, "confusion").says("Since run")
+}

@@ -4,18 +4,19 @@ import (
 	"os"
 	"runtime/debug"
 
+	"github.com/thinkyeval/thinkyeval/internal/evaluate"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // spareMemory trades some processor time for memory in a large workspace. Its
 // asks stay live throughout, and by default Go would let garbage grow to their size again.
 func spareMemory(ws *workspace.Workspace) {
-	const manyAsks, garbagePercent = 25_000, 40
+	const garbagePercent = 25
 	asks := 0
 	for _, k := range ws.Kinds {
 		asks += len(k.Asks)
 	}
-	if asks >= manyAsks && os.Getenv("GOGC") == "" {
+	if asks >= evaluate.ManyAsks && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(garbagePercent)
 	}
 }

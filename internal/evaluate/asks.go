@@ -24,7 +24,7 @@ type askRecord struct {
 }
 
 // file adds a played trial to its ask's record. The caller has the job's lock.
-func (j *job) file(k *kind, t *trial, verdict scoring.Verdict) {
+func (j *job) file(k *kind, t *trial, verdict scoring.Verdict, stolen bool) {
 	if len(t.outcomes) == 0 { // the run stopped before it began
 		return
 	}
@@ -46,7 +46,11 @@ func (j *job) file(k *kind, t *trial, verdict scoring.Verdict) {
 		}
 	}
 	if tally.Failed() > 0 || verdict == scoring.Undecided {
-		r.failures = append(r.failures, *j.failure(t, verdict))
+		f := j.failure(t, verdict)
+		if verdict == scoring.Fail && !stolen && t.commonestFailure().Taker != "" {
+			f.Reason += "; it fails without that kind too, so that kind is not blamed"
+		}
+		r.failures = append(r.failures, *f)
 	}
 }
 

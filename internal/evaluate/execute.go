@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,7 +25,11 @@ func (j *job) execute(ctx context.Context, earlier []*runs.Run) (*result.Result,
 	if err != nil {
 		return nil, err
 	}
-	run, err := runs.At(j.ws.Dir).Create(runs.Info{Command: j.req.Command, Shard: j.req.Shard, Request: request, Inputs: inputs})
+	info := runs.Info{Command: j.req.Command, Shard: j.req.Shard, Request: request, Inputs: inputs}
+	if j.opts.Resume {
+		info.Resumes = append(earlier[0].Resumes, earlier[0].ID)
+	}
+	run, err := runs.At(j.ws.Dir).Create(info)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +51,7 @@ func (j *job) finish(run *runs.Run) (*result.Result, error) {
 	if err := j.sampler.flush(); err != nil {
 		return nil, err
 	}
+	j.shedGarbage()
 	res, err := j.conclude(run)
 	if err != nil {
 		return nil, err
@@ -53,7 +59,15 @@ func (j *job) finish(run *runs.Run) (*result.Result, error) {
 	if err := j.record(res); err != nil {
 		return nil, err
 	}
+	j.shedGarbage()
 	return res, run.Finish(res)
+}
+
+// shedGarbage comes before a large run's steps that need big blocks, which the scattered garbage of the last cannot give.
+func (j *job) shedGarbage() {
+	if j.pieces >= ManyAsks {
+		debug.FreeOSMemory()
+	}
 }
 
 func (j *job) startSampler(run *runs.Run, earlier []*runs.Run) error {

@@ -41,7 +41,11 @@ func (j *job) reportKind(k *kind, res *result.Result) error {
 	if k.evaluated {
 		r.Tools = toolCoverage(k.Kind)
 	}
-	if j.req.Command == Run && k.entry != nil {
+	switch {
+	case j.req.Command != Run || k.entry == nil:
+	case j.ws.Platform.Assistant.Bare: // a benchmark's kinds are not on their way to the gate
+		r.Refusals, r.Advice, r.Tools = nil, nil, nil
+	default:
 		j.addToGate(k, &r)
 	}
 	if j.req.Command == Gate && k.evaluated {

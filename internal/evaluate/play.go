@@ -70,7 +70,7 @@ func (j *job) play(ctx context.Context, b *batch, index int) {
 	if found.cleared {
 		b.cleared++
 	}
-	j.file(k, t, verdict)
+	j.file(k, t, verdict, len(found.thefts) > 0)
 }
 
 func (j *job) sampling(ask *workspace.Ask, screen bool) scoring.Sampling {

@@ -41,6 +41,7 @@ type Info struct {
 	// planned from, by name. A run is resumed or merged only if they still hold.
 	Request json.RawMessage   `json:"request,omitempty"`
 	Inputs  map[string]string `json:"inputs,omitempty"`
+	Resumes []string          `json:"resumes,omitempty"` // the runs that it carries on
 	Reached int               `json:"reached,omitempty"` // how many of its planned batches were begun
 }
 

@@ -120,9 +120,10 @@ func (s *Store) Latest(wanted func(Info) bool) (*Run, error) {
 }
 
 // Before returns the Result of the last whole run of the same command before this one, or nil.
+// Those that it carries on are part of it.
 func (s *Store) Before(run *Run) (*result.Result, error) {
 	earlier, err := s.Latest(func(i Info) bool {
-		return i.ID < run.ID && i.Command == run.Command && i.Finished() && i.Shard == ""
+		return i.ID < run.ID && i.Command == run.Command && i.Finished() && i.Shard == "" && !slices.Contains(run.Resumes, i.ID)
 	})
 	if errors.Is(err, ErrNone) {
 		return nil, nil

@@ -120,7 +120,7 @@ func (r *Rubric) foreign(t Tool) bool { return t.Kind != "" && t.Kind != r.Kind 
 
 // judgeCall lets a call that stands for several tools be the one that was asked for.
 func (r *Rubric) judgeCall(p pick) (Cause, Tool) {
-	if slices.ContainsFunc(r.Ask.MustPick, func(want workspace.Pick) bool { return p.countsAs(want) }) {
+	if r.wanted(p) {
 		return "", Tool{}
 	}
 	if i := slices.IndexFunc(p.as, r.Forbids); i >= 0 {
@@ -133,6 +133,10 @@ func (r *Rubric) judgeCall(p pick) (Cause, Tool) {
 		return "", Tool{}
 	}
 	return WrongTool, p.as[0]
+}
+
+func (r *Rubric) wanted(p pick) bool {
+	return slices.ContainsFunc(r.Ask.MustPick, func(want workspace.Pick) bool { return p.countsAs(want) })
 }
 
 // Forbids reports whether the ask rules a tool out by name, by "*" or by no_tools.

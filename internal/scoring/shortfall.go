@@ -72,13 +72,15 @@ func (r *Rubric) whyMissed(picks []pick, want workspace.Pick, i int) (Cause, str
 	case instead != "":
 		return WrongTool, fmt.Sprintf("called %s, not %s", instead, name)
 	}
+	if i := slices.IndexFunc(picks, func(p pick) bool { return !r.wanted(p) }); i >= 0 {
+		return NoCall, fmt.Sprintf("did not call %s, though it called %.80s", name, picks[i].Tool)
+	}
 	return NoCall, "did not call " + name
 }
 
 // strays reports whether a call is to a contributed tool that the ask does not want.
 func (r *Rubric) strays(p pick) bool {
-	wanted := slices.ContainsFunc(r.Ask.MustPick, func(want workspace.Pick) bool { return p.countsAs(want) })
-	return !wanted && slices.ContainsFunc(p.as, func(t Tool) bool { return t.Kind != "" })
+	return !r.wanted(p) && slices.ContainsFunc(p.as, func(t Tool) bool { return t.Kind != "" })
 }
 
 func (r *Rubric) unanswered(last Step) string {

@@ -118,10 +118,8 @@ func (v View) Failures() Section {
 		confused[c.Kind+"/"+c.ID+"/"+c.TakenBy] = v.Command != "run"
 	}
 	s := Section{Title: "Failures"}
-	for _, a := range v.Asks {
-		if a.Verdict != scoring.Fail {
-			continue
-		}
+	for _, failing := range v.failedByTurns() {
+		a := *failing
 		failed := len(a.Failures)
 		a.Failures = slices.DeleteFunc(slices.Clone(a.Failures), func(f result.Failure) bool {
 			return f.Verdict != scoring.Fail || f.Instead != nil && confused[a.Kind+"/"+a.ID+"/"+f.Instead.Tool]
@@ -139,6 +137,22 @@ func (v View) Failures() Section {
 		}
 	}
 	return s
+}
+
+// failedByTurns lists every kind's first failed ask, then every kind's second, so that one kind cannot fill the room for cards.
+func (v View) failedByTurns() []*result.Ask {
+	var failed []*result.Ask
+	seen, place := map[string]int{}, map[*result.Ask]int{}
+	for i := range v.Asks {
+		if a := &v.Asks[i]; a.Verdict == scoring.Fail {
+			failed, place[a] = append(failed, a), seen[a.Kind]
+			seen[a.Kind]++
+		}
+	}
+	if len(failed) > v.MaxCards {
+		slices.SortStableFunc(failed, func(a, b *result.Ask) int { return place[a] - place[b] })
+	}
+	return failed
 }
 
 // LostCases has a card for each case that the baseline wins in a set that did not pass.

@@ -122,6 +122,9 @@ func (v View) ToGate() Section {
 	var items []Item
 	var ready, lines []string
 	for _, k := range v.Kinds {
+		if len(k.Tools)+len(k.ToGate) == 0 { // unreadable, or a benchmark's
+			continue
+		}
 		if k.Narrowed {
 			k.ToGate = append(slices.Clip(k.ToGate), "try all its asks: thinkyeval run "+k.Kind)
 		}
