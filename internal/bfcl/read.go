@@ -3,8 +3,6 @@ package bfcl
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -122,12 +120,7 @@ func (r row) check(keys []string) error {
 
 // readLines reads JSON Lines, which the leaderboard keeps in files called .json.
 func readLines(path string) (*document.Node, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, document.MaxBytes+1))
+	data, err := document.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

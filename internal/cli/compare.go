@@ -3,13 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/thinkyeval/thinkyeval/internal/changes"
+	"github.com/thinkyeval/thinkyeval/internal/document"
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
 	"github.com/thinkyeval/thinkyeval/internal/report"
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -68,11 +67,14 @@ func (f variantFlags) variant(ctx context.Context) (*evaluate.Variant, error) {
 	}
 	v := &evaluate.Variant{Model: f.model, WithoutCore: f.withoutCore}
 	if f.posture != "" {
-		text, err := os.ReadFile(f.posture)
+		text, err := document.ReadFile(f.posture)
+		if err == nil {
+			text, err = document.UTF8(f.posture, text)
+		}
 		if err != nil {
 			return nil, err
 		}
-		v.Posture = new(strings.TrimSpace(string(text)))
+		v.Posture = new(document.Tidy(string(text)))
 	}
 	if f.core != "" {
 		other, err := workspace.Load(ctx, f.core)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -171,20 +170,6 @@ func (r *remote) readBody(path string) (workspace.JSON, error) {
 		return nil, err
 	}
 	return root.AppendJSON(nil), nil
-}
-
-// readInput reads a file, or stdin for "-". It stops a byte past the limit, which parsing then names.
-func readInput(path string, stdin io.Reader) ([]byte, error) {
-	in := stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		in = file
-	}
-	return io.ReadAll(io.LimitReader(in, document.MaxBytes+1))
 }
 
 func required(cmd *cobra.Command, flag string) *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime/debug"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,7 +28,7 @@ func (j *job) execute(ctx context.Context, earlier []*runs.Run) (*result.Result,
 	}
 	info := runs.Info{Command: j.req.Command, Shard: j.req.Shard, Request: request, Inputs: inputs}
 	if j.opts.Resume {
-		info.Resumes = append(earlier[0].Resumes, earlier[0].ID)
+		info.Resumes = slices.Concat(earlier[0].Resumes, []string{earlier[0].ID})
 	}
 	run, err := runs.At(j.ws.Dir).Create(info)
 	if err != nil {
