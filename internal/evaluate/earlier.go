@@ -51,8 +51,8 @@ func closeAll(all []*runs.Run) {
 
 const ledgerInput = "the ledger"
 
-// inputs are digests of all that the plan was made from, by name.
-func (j *job) inputs() (map[string]string, error) {
+// digestInputs returns digests of all that the plan was made from, by name.
+func (j *job) digestInputs() (map[string]string, error) {
 	req := j.req
 	req.Shard, req.Model = "", "" // the model counts by what it is, below
 	inputs := map[string]string{
@@ -111,15 +111,15 @@ func (j *job) sameInputs(run *runs.Run) error {
 	if err != nil {
 		return err
 	}
-	if run.Inputs[ledgerInput] != inputs[ledgerInput] && j.shard.Count == 0 && j.merged == nil {
-		inputs[ledgerInput] = run.Inputs[ledgerInput] // a merged run is resumed against the ledger that it wrote to
-	}
 	changed := versions.Conditions(inputs).ChangedSince(run.Inputs)
+	if inputs[ledgerInput] == "" { // a merged run is resumed against the ledger that it wrote to
+		changed = slices.DeleteFunc(changed, func(name string) bool { return name == ledgerInput })
+	}
 	if len(changed) == 0 {
 		j.replayable = max(j.replayable, run.Reached)
 		return nil
 	}
-	if i := slices.Index(changed, ledgerInput); i >= 0 && len(changed) == 1 {
+	if slices.Equal(changed, []string{ledgerInput}) {
 		return fmt.Errorf("run %s was planned from another ledger", run.ID)
 	}
 	return fmt.Errorf("the inputs of run %s have changed: %s", run.ID, some(changed))

@@ -32,6 +32,7 @@ type job struct {
 
 	ledger  *versions.Ledger // nil for the commands that use none
 	history versions.History
+	inputs  func() (map[string]string, error) // digestInputs, worked out once
 
 	comparisons []*comparison
 	batches     []*batch
@@ -93,6 +94,7 @@ func (k *kind) hold(v scoring.Verdict, format string, args ...any) {
 func newJob(ws *workspace.Workspace, req Request, opts Options) (*job, error) {
 	opts.Concurrency = cmp.Or(opts.Concurrency, DefaultConcurrency)
 	j := &job{ws: ws, req: req, opts: opts, byName: map[string]*kind{}, endpoints: map[string]*endpoint{}}
+	j.inputs = sync.OnceValues(j.digestInputs)
 	j.warnings = append(j.warnings, ws.Warnings...)
 	for i, r := range review.All(ws) {
 		k := &kind{Kind: ws.Kinds[i], review: r, verdict: scoring.Pass, picked: map[string]bool{}, confusedBy: map[string]bool{}}
