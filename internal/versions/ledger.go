@@ -1,7 +1,7 @@
 // Package versions is the ledger: which Versions have passed under which
 // conditions, which have met each other, and the samples of attempts that have not passed yet.
 //
-// The ledger is a list of events that only grows, and the newest event wins.
+// The ledger is a list of events, of which only closed samples are ever deleted, and the newest event wins.
 // Two ledgers therefore merge by taking the events of both.
 package versions
 
