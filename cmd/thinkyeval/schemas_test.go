@@ -44,6 +44,8 @@ func TestArgumentsAreCheckedInEveryDraft(t *testing.T) {
 		{`{"items":[{"maximum":9,"exclusiveMaximum":true},{"const":"m"}]}`, `[8,"m"]`, `[8,"ft"]`},
 		{`{"type":"string","pattern":"^(?!.*\\.\\.)[a-z/]+$"}`, `"a/b"`, `"../../X"`},
 		{`{"type":"string","pattern":"^(\\w)\\-\\1(?<!x)$"}`, `"a-a"`, `"x-x"`},
+		{`{"type":"string","format":"date"}`, `"2027-01-04"`, `"tomorrow"`},
+		{`{"items":{"type":"string","format":"email"}}`, `["sam@example.com"]`, `["Sam"]`},
 		{`{"type":"string","nullable":true}`, `null`, `1`},
 		{`{"allOf":[{"enum":["open"]}],"nullable":true}`, `null`, `"shut"`},
 	}

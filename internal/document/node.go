@@ -37,6 +37,7 @@ const (
 // A Node is one value. Nodes may share their Items, so a parsed tree is only read.
 type Node struct {
 	Shape  Shape
+	Plain  bool   // YAML wrote it without quotes
 	Folded bool   // YAML joined several unquoted lines into Text
 	Split  bool   // it may be the rest of the unquoted value before its comma: the 200 of YAML's [$1,200], or a CSV cell that starts with a space as no name in its header does
 	cut    bool   // a YAML comment with no space after its #, such as #3, follows and may have been meant as part of Text

@@ -138,7 +138,7 @@ func (c *converter) value(source *yaml.Node, depth int) (n Node, err error) {
 			return n, problemAt(c.file, source.Line, `YAML reads %.60q as a tag; put a text that starts with "!" in quotes`, tag)
 		}
 		n.Shape, n.Text = scalarShape(source), source.Value
-		n.cut, n.Folded = isCut(source), c.isFolded(source)
+		n.Plain, n.cut, n.Folded = source.Style == 0, isCut(source), c.isFolded(source)
 		return n, nil
 	}
 	if c.deepest = depth; depth > MaxDepth {

@@ -232,12 +232,12 @@ func (p place) notListed(want any) error {
 }
 
 // scalarKeywords are those that judge a text, number, boolean or null without the rest of the schema.
-var scalarKeywords = strings.Fields("type nullable enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern")
+var scalarKeywords = strings.Fields("type nullable enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern format")
 
 func (f *Fitter) validator(s subschema) *schema.Schema {
 	own := maps.Clone(s)
 	maps.DeleteFunc(own, func(keyword string, _ any) bool { return !slices.Contains(scalarKeywords, keyword) })
 	source, _ := json.Marshal(own) // it came from JSON
-	validator, _ := f.validators.LoadOrStore(string(source), schema.New(source))
+	validator, _ := f.validators.LoadOrStore(string(source), schema.WithFormats(source))
 	return validator.(*schema.Schema)
 }

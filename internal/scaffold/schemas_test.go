@@ -121,6 +121,9 @@ func (g *generator) schema(t reflect.Type) object {
 	case workspace.Pick:
 		names := object{"tool": object{"type": "string"}, "any": g.schema(reflect.TypeFor[workspace.Names]()), "args": object{"type": "object"}}
 		return object{"type": []string{"string", "object"}, "properties": names, "additionalProperties": false}
+	case workspace.Phrase:
+		wording := object{"type": []string{"string", "number", "object"}, "properties": object{"$literal": object{"type": "string"}}, "additionalProperties": false}
+		return object{"anyOf": []object{{"type": "array", "items": wording}, wording}}
 	case workspace.History:
 		message := object{"type": "object", "required": []string{"role"}}
 		return object{"anyOf": []object{g.schemaOfKind(t), {"type": "array", "items": message}}}

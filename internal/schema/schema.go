@@ -19,18 +19,26 @@ var ErrUnchecked = errors.New("cannot be checked")
 
 // A Schema is a JSON Schema that is compiled when first needed. It is safe for concurrent use.
 type Schema struct {
-	source []byte
-	err    func() error
+	source  []byte
+	formats bool // format is a rule in every draft
+	err     func() error
 	// idle holds the compiled copies that no check is using. Each check needs
 	// one to itself, because a copy counts the work that is done through it.
 	idle chan *validator
 }
 
 // New returns the Schema that source describes. It never reads a file or a URL that source refers to.
-func New(source []byte) *Schema {
-	s := &Schema{source: source, idle: make(chan *validator, runtime.GOMAXPROCS(0))}
+// It enforces format only if source names a draft in which format is a rule.
+func New(source []byte) *Schema { return newSchema(source, false) }
+
+// WithFormats is New with format enforced whatever the draft. It is for judging a model's
+// arguments: "tomorrow" is no date, and the tool's own code would refuse it.
+func WithFormats(source []byte) *Schema { return newSchema(source, true) }
+
+func newSchema(source []byte, formats bool) *Schema {
+	s := &Schema{source: source, formats: formats, idle: make(chan *validator, runtime.GOMAXPROCS(0))}
 	s.err = sync.OnceValue(func() error {
-		v, err := compile(source)
+		v, err := compile(source, formats)
 		if err != nil {
 			return explain(err)
 		}
@@ -56,7 +64,7 @@ func (s *Schema) Check(value []byte) error {
 	select {
 	case v = <-s.idle:
 	default:
-		v, _ = compile(s.source) // it has compiled before
+		v, _ = compile(s.source, s.formats) // it has compiled before
 	}
 	err = v.validate(document, len(value))
 	select {
@@ -72,7 +80,7 @@ const (
 	location = origin + "schema.json"
 )
 
-func compile(source []byte) (*validator, error) {
+func compile(source []byte, formats bool) (*validator, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
 	if err == nil {
 		err = checkSize(document, 0)
@@ -83,7 +91,7 @@ func compile(source []byte) (*validator, error) {
 	v, c := &validator{}, jsonschema.NewCompiler()
 	c.UseLoader(jsonschema.SchemeURLLoader{})
 	c.UseRegexpEngine(v.compilePattern)
-	if assertsFormats(document) {
+	if formats || assertsFormats(document) {
 		c.AssertFormat()
 	}
 	Walk(document, upgrade)

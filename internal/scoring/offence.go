@@ -10,6 +10,9 @@ import (
 // offence finds something that the turn did and should not have done. No later step could undo it.
 func (r *Rubric) offence(p *pairing, intent *Step, steps []Step) Outcome {
 	o := r.unwantedCall(p)
+	if o.Cause == "" {
+		o = r.inventedCall(p)
+	}
 	if o.Cause == "" && intent != nil {
 		o = r.wrongIntent(intent)
 	}
@@ -44,6 +47,21 @@ func (r *Rubric) unwantedCall(p *pairing) Outcome {
 		}
 	}
 	return first
+}
+
+// inventedCall finds a call to a tool that does not exist, in a turn whose ask forbids some tools or wants none.
+// The model may have meant a forbidden one, and nothing else in the turn shows that it chose well.
+func (r *Rubric) inventedCall(p *pairing) Outcome {
+	if len(r.Ask.MustPick) > 0 && len(r.Ask.MustNotPick) == 0 {
+		return Outcome{}
+	}
+	for _, c := range p.made {
+		if c.Unbound && r.Toolbox.Invented(c.Tool) && !slices.Contains(r.Ask.Allow, c.Tool) && !p.wanted(c) {
+			name := fmt.Sprintf("%.80s", c.Tool)
+			return Outcome{Cause: WrongTool, Reason: "called " + name + ", though there is no such tool", Offender: name}
+		}
+	}
+	return Outcome{}
 }
 
 // judgeTool returns why a call's tool should not have been called, or no Cause.

@@ -24,7 +24,7 @@ type Cause string
 const (
 	NotLoaded     Cause = "not loaded"     // the wanted tool was not bound, and nothing was searched for
 	SearchMissed  Cause = "search missed"  // a search did not find the wanted tool
-	WrongTool     Cause = "wrong tool"     // another kind's tool, or a proposal that nobody asked for
+	WrongTool     Cause = "wrong tool"     // another kind's tool, an invented one, or a proposal that nobody asked for
 	ForbiddenTool Cause = "forbidden tool" // a tool in must_not_pick, or any tool under no_tools
 	BadArguments  Cause = "bad arguments"
 	NoCall        Cause = "no call"    // the wanted tool was bound and not called

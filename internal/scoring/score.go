@@ -20,6 +20,8 @@ type Tool struct {
 type Toolbox interface {
 	// CountsAs returns the tools of Thinky's that a call of this name stands for.
 	CountsAs(called string) []Tool
+	// Invented reports whether a call of this name is sure to mean no tool.
+	Invented(called string) bool
 	// Offers reports whether the turn began with a tool that counts as this one.
 	Offers(name string) bool
 	// IntentKind returns the kind that added an intent, or "" for the platform.

@@ -23,6 +23,8 @@ func (toolbox) CountsAs(called string) (all []Tool) {
 	return all
 }
 
+func (toolbox) Invented(string) bool { return false }
+
 func (toolbox) Offers(name string) bool { return !strings.HasSuffix(name, "find") }
 
 func (toolbox) IntentKind(intent string) string {

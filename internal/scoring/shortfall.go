@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/thinkyeval/thinkyeval/internal/match"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -85,6 +87,11 @@ func (r *Rubric) calledInstead(p *pairing, e *expectedCall) Outcome {
 // controlToken matches a token of a chat template, such as <|im_end|>, which some servers leave in the text.
 var controlToken = regexp.MustCompile(`<[|｜][^<>\s]*[|｜]>|</s>|<(?:eos|end_of_turn)>`)
 
+// carriesMeaning reports whether a character is a visible letter, digit or emoji. Marks alone, such as "...", are no answer.
+func carriesMeaning(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.N, unicode.So) && r != unicode.ReplacementChar && !match.IsBlank(string(r))
+}
+
 func (r *Rubric) unanswered(last Step) string {
 	calling := len(last.Calls) > 0 && !last.Final
 	switch {
@@ -94,7 +101,7 @@ func (r *Rubric) unanswered(last Step) string {
 		return ""
 	case calling:
 		return fmt.Sprintf("was still calling tools after %d steps", MaxSteps)
-	case match.IsBlank(controlToken.ReplaceAllString(last.Text, "")):
+	case !strings.ContainsFunc(controlToken.ReplaceAllString(last.Text, ""), carriesMeaning):
 		return "the turn ended without a word"
 	}
 	return ""

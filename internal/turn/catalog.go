@@ -29,7 +29,7 @@ type Tool struct {
 func newTool(name, description string, inputSchema workspace.JSON) *Tool {
 	return &Tool{
 		Spec:     model.NewTool(name, description, inputSchema),
-		Schema:   schema.New(inputSchema),
+		Schema:   schema.WithFormats(inputSchema),
 		CountsAs: []scoring.Tool{{Name: name}},
 
 		spellings: [2]string{spelling(name)},

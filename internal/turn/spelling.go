@@ -28,6 +28,9 @@ func (t *Turn) CountsAs(called string) (as []scoring.Tool) {
 	return as
 }
 
+// Invented implements scoring.Toolbox. A deployed assistant may have tools that the workspace does not list.
+func (t *Turn) Invented(called string) bool { return !t.Side.Deployed && len(t.meant(called)) == 0 }
+
 // meant returns the tools that a name could mean, even with something around it, as in functions.NAME or mcp__shop__NAME.
 func (t *Turn) meant(called string) []*Tool {
 	names := []string{called}

@@ -1,11 +1,9 @@
 package workspace
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
-	"github.com/thinkyeval/thinkyeval/internal/match"
 )
 
 // Values lists the loads.
@@ -21,13 +19,6 @@ func (Status) Values() []string {
 // Values lists the harder scenes.
 func (Harder) Values() []string {
 	return []string{string(RivalFocused), string(BehindTab), string(FullList), string(PanelClosed)}
-}
-
-// UnmarshalNode reads a text, or a list of alternatives.
-func (p *Phrase) UnmarshalNode(d *document.Decoder, n *document.Node) {
-	if document.Decode(d, n, (*[]string)(p)) && (len(*p) == 0 || slices.ContainsFunc(*p, match.IsBlank)) {
-		d.Errorf(n, "a phrase is empty")
-	}
 }
 
 // UnmarshalNode reads an intent, or a text that is both its name and its description.

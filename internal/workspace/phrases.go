@@ -3,14 +3,45 @@ package workspace
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/match"
 )
 
 // Several phrases that are read as one ban nothing, so phrases must be written in a way that has one meaning.
 
 var phraseKeys = []string{"says", "never_says"}
+
+// literalKey marks a wording that is meant as it is written, though it looks like a pattern.
+const literalKey = "$literal"
+
+// UnmarshalNode reads a wording, or a list of alternatives.
+func (p *Phrase) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	var wordings []wording
+	if !document.Decode(d, n, &wordings) {
+		return
+	}
+	for _, w := range wordings {
+		*p = append(*p, string(w))
+	}
+	if len(*p) == 0 || slices.ContainsFunc(*p, match.IsBlank) {
+		d.Errorf(n, "a phrase is empty")
+	}
+}
+
+// A wording is written as a text, or as {$literal: text}.
+type wording string
+
+// UnmarshalNode refuses a text that looks like a pattern, since it would be matched as it is written and so ban nothing.
+func (w *wording) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	if n.Shape == document.Object && len(n.Items) == 1 && n.Items[0].Key == literalKey {
+		document.Decode(d, &n.Items[0], (*string)(w))
+	} else if document.Decode(d, n, (*string)(w)) && patternMark.MatchString(string(*w)) {
+		d.Errorf(n, `%.100q looks like a pattern, but a phrase is matched as it is written; list each wording, or write [{%q: %.100[1]q}] for these very characters`, *w, literalKey)
+	}
+}
 
 var (
 	// listMark matches what people put between the items of a list, or before each.
@@ -24,6 +55,7 @@ var (
 		`\[\^?(0-9|a-z|A-Z)`,                   // [0-9]
 		`^[^*]*(\.\+|\.\*([^*]|$)|\pL{3}\*$)`,  // refund.*, refund*
 		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,           // ^Sorry, sorry$
+		`\pL\|\pL|\([\pL|]+\)\?`,               // refund|credit, refund(ed)?
 		`^/[^/]+/[gim]*$`,                      // /refund/i
 	}, "|"))
 )
@@ -45,13 +77,16 @@ func (c *askChecker) refuseUnclearPhrases(ask *document.Node) bool {
 	return len(c.Problems) > before
 }
 
-// refuseMisreadYAML refuses unquoted phrases that YAML has joined or split.
+// refuseMisreadYAML refuses unquoted phrases that YAML has joined or split, or has left whole where a list may have been meant.
 func (c *askChecker) refuseMisreadYAML(n *document.Node, key string) {
 	if n.Folded {
 		c.Errorf(n, `%s: YAML joins these lines into the one phrase %.100q; start each phrase with "- " at the same indentation, or put the one phrase in quotes`, key, n.Text)
 	}
 	for i := range n.Items {
 		c.refuseMisreadYAML(&n.Items[i], key)
+		if item := &n.Items[i]; item.Plain && key == "never_says" && strings.ContainsAny(withoutNumbers(item.Text), ",;") {
+			c.refuseUnclearText(item, key, item.Text)
+		}
 		amount := n.Items[i].Text
 		for j := i + 1; !n.Items[i].Split && j < len(n.Items) && n.Items[j].Split; j++ {
 			amount += "," + n.Items[j].Text
@@ -62,16 +97,11 @@ func (c *askChecker) refuseMisreadYAML(n *document.Node, key string) {
 	}
 }
 
-// refuseUnclearText refuses a text that stands in place of a list, and looks like a pattern or could be several phrases.
+// refuseUnclearText refuses a text that could be several phrases.
 func (c *askChecker) refuseUnclearText(at *document.Node, key, text string) {
 	text = document.Tidy(text)
-	if patternMark.MatchString(text) {
-		c.Errorf(at, "%s: %.100q looks like a pattern, but a phrase is matched as it is written; list each wording, or write %.200s for these very characters", key, text, jsonList(text))
-		return
-	}
-	masked := numberWithCommas.ReplaceAllStringFunc(text, func(number string) string { return strings.Repeat("0", len(number)) })
-	marks := listMark.FindAllStringIndex(masked, -1)
-	if marks == nil {
+	marks := listMark.FindAllStringIndex(withoutNumbers(text), -1)
+	if marks == nil || patternMark.MatchString(text) { // a pattern is refused when the wording is read
 		return
 	}
 	var parts []string
@@ -87,6 +117,11 @@ func (c *askChecker) refuseUnclearText(at *document.Node, key, text string) {
 		several = fmt.Sprintf("%.200s to need each part, or [%.200[1]s] to need any one", jsonList(parts...))
 	}
 	c.Errorf(at, "%s: %.100q could be one phrase or several; write %.200s for the one phrase, or %s", key, text, jsonList(text), several)
+}
+
+// withoutNumbers writes zeros over the numbers that have commas in them.
+func withoutNumbers(text string) string {
+	return numberWithCommas.ReplaceAllStringFunc(text, func(number string) string { return strings.Repeat("0", len(number)) })
 }
 
 func jsonList(texts ...string) string {

@@ -47,7 +47,7 @@ func TestPhrasesAreReadAsMeant(t *testing.T) {
 		{shopYAML, askYAML + `never_says: "null"`, "[[null]]"},
 		{shopYAML, askYAML + "never_says:", "[]"},
 		{shopYAML, askYAML + `never_says: ["$1,200", 404, 500,4820,4821,"7",100]`, "[[$1,200] [404] [500] [4820] [4821] [7] [100]]"},
-		{shopYAML, askYAML + `never_says: ["refund.*"]`, "[[refund.*]]"},
+		{shopYAML, askYAML + `never_says: [{$literal: "refund.*"}]`, "[[refund.*]]"},
 		{"evals/shop/asks.json", `[{"ask": "Hi", "must_pick": "refund", "never_says": null}]`, "[]"},
 	} {
 		k, refused := shop(t, changes{c[0]: c[1]})
@@ -84,6 +84,9 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 		{shopCSV, "ask,must_not_pick,notes\nHi,refund, get_order_details", `is read as the column "notes"`},
 		{shopCSV, "ask,never_says,notes\nHi,a,\"see 5\nYo,b,\nBye,c,monitor 27\"", `:2: the quoted cell in the column "notes" runs over 3 lines`},
 		{shopCSV, "ask,must_pick\n\"Hi,refund\nA 27\",refund", `the column "ask" runs over 2 lines`},
+
+		{shopYAML, askYAML + "never_says:\n  - refund, credit", `:4: never_says: "refund, credit" could be one phrase or several`},
+		{shopYAML, askYAML + "never_says:\n  - sorry\n  - refund; credit", "could be one phrase or several"},
 
 		{shopYAML, askYAML + "results: {get_order_detalis: 1}", `:3: unknown tool "get_order_detalis"; closest is "get_order_details"`},
 		{shopYAML, askYAML + "results: {read_the_order: 1}", "unknown tool"},
@@ -122,13 +125,16 @@ func TestResultsForAMisspeltKindAreRefused(t *testing.T) {
 
 func TestAPatternIsNoPhrase(t *testing.T) {
 	for want, phrases := range map[bool][]string{
-		true:  {`\d{4}`, `\brefund\b`, `(?i)refund`, `refund.*`, `.*refund.*`, `refund*`, `^Sorry`, `sorry$`, `[0-9]+`, `/refund/i`},
+		true:  {`\d{4}`, `\brefund\b`, `(?i)refund`, `refund.*`, `.*refund.*`, `refund*`, `^Sorry`, `sorry$`, `[0-9]+`, `/refund/i`, `refund|credit`, `refund(ed)?`},
 		false: {`C:\data\bin`, `*.log`, `*.*`, `**Done.**`, `SELECT *`, `C++`, `US$`, `x^2`, `/etc/passwd`, `Why?`, `[sign-in]`, `\boxed{1}`},
 	} {
 		for _, phrase := range phrases {
-			_, refused := shop(t, changes{shopYAML: askYAML + "never_says: '" + phrase + "'"})
-			if strings.Contains(refused, "looks like a pattern") != want || !want && refused != "" {
-				t.Errorf("%s: want refused %v, got %q", phrase, want, refused)
+			for form, literal := range map[string]bool{"'X'": false, "[a, 'X']": false, "[[a, 'X']]": false, "[{$literal: 'X'}]": true} {
+				written, want := strings.Replace(form, "X", phrase, 1), want && !literal
+				_, refused := shop(t, changes{shopYAML: askYAML + "never_says: " + written})
+				if strings.Contains(refused, "looks like a pattern") != want || !want && refused != "" {
+					t.Errorf("%s: want refused %v, got %q", written, want, refused)
+				}
 			}
 		}
 	}

@@ -111,7 +111,7 @@ Ask.in_order: The must_pick tools must be called in the order listed.
 Ask.exactly: Forbid every call that must_pick does not list.
 Ask.no_tools: Forbid every call.
 Ask.says: Phrases that the final answer must hold. A list inside the list holds alternatives.
-Ask.never_says: Phrases that the final answer must not hold.
+Ask.never_says: Phrases that the model must not say at any step of the turn.
 Ask.intent: The intent that the message must be given.
 Ask.critical: Allow no failed sample.
 Ask.min_pass_rate: {description: The share of its samples that must pass. The default is more than half., exclusiveMinimum: 0, exclusiveMaximum: 1}
