@@ -133,7 +133,7 @@ func (p *Plan) demanded(k *Kind, ask *trial.Ask) string {
 // trusts reports whether a record of a kind may spare samples: it was made under
 // today's assistant and answerer, and the kind has not lost a pass since.
 func (p *Plan) trusts(e *versions.Event, k *Kind) bool {
-	return e != nil && !p.force && k.recordable && e.Detail.Assistant == p.assistantID && p.History.SameAnswerer(e, p.modelID) &&
+	return e != nil && !p.force && k.recordable && e.Detail.Assistant == p.assistantID && p.History.SameModelNames(e, p.modelID) &&
 		p.History.Withdrawal(e, k.Name, k.Version) == nil && p.History.Withdrawal(e, k.Name, e.Version) == nil
 }
 

@@ -16,9 +16,9 @@ func paragraphs(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }
 
-// head is the part of the prompt that stays the same while the same kinds are
+// stablePrompt is the part of the prompt that stays the same while the same kinds are
 // open. It comes first so that a provider's cache can keep it.
-func (t *Turn) head() string {
+func (t *Turn) stablePrompt() string {
 	parts := []string{t.Side.prompt}
 	for _, name := range t.Scene.Kinds() {
 		switch k := t.Side.Catalog.Kind(name); {
@@ -32,9 +32,9 @@ func (t *Turn) head() string {
 	return paragraphs(parts...)
 }
 
-// look returns the panels as the assistant may see them, with titles, statuses
+// visiblePanels returns the panels as the assistant may see them, with titles, statuses
 // and contexts filled in. A context that breaks a rule is dropped whole.
-func (t *Turn) look() []workspace.Panel {
+func (t *Turn) visiblePanels() []workspace.Panel {
 	seen := make([]workspace.Panel, len(t.Scene.Panels))
 	for i, p := range t.Scene.Panels {
 		k := t.Side.Catalog.Kind(p.Kind)
@@ -137,8 +137,8 @@ func date(now string) string {
 	return "The date and time: " + now
 }
 
-// brief is what a deployed assistant is sent in place of a prompt.
-func brief(seen []workspace.Panel, selected []string, now string) string {
+// describeScene writes what a deployed assistant is sent in place of a prompt.
+func describeScene(seen []workspace.Panel, selected []string, now string) string {
 	type scene struct {
 		Panels   []workspace.Panel `json:"panels"`
 		Selected []string          `json:"selected"`

@@ -72,7 +72,7 @@ func (t *Turn) CallInText(steps []scoring.Step) bool {
 	return t.namesATool(step.Text) && (t.hasCallShape(step) || t.hasCallInProse(step.Text, steps) || t.hasNameAndArguments(step.Text, steps))
 }
 
-// namesATool spares most texts the patterns.
+// namesATool is a quick test that lets most texts skip the slower patterns.
 func (t *Turn) namesATool(text string) bool {
 	isTool := func(name string) bool { return len(t.spelt(name)) > 0 }
 	return slices.ContainsFunc(namesIn(text), isTool) ||

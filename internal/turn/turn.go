@@ -29,11 +29,11 @@ type Turn struct {
 // The same scene gives the same bytes.
 func (s *Side) Build(scene Scene, now string) *Turn {
 	t := &Turn{Side: s, Scene: scene, Tools: s.Bound(scene)}
-	seen := t.look()
+	seen := t.visiblePanels()
 	now = cmp.Or(now, s.now)
-	head := t.head()
+	head := t.stablePrompt()
 	if s.Deployed {
-		t.System = brief(seen, scene.Selected, now)
+		t.System = describeScene(seen, scene.Selected, now)
 	} else {
 		t.System = paragraphs(head, t.describe(seen), date(now))
 		t.specs, t.shared = specs(t.Tools), len(head)

@@ -77,7 +77,7 @@ type Detail struct {
 	// Answered holds the names that the model's replies were known to carry.
 	Answered []string `json:"answered,omitempty"`
 	// Clears holds the sources of the withdrawals and failures that were known when the event was recorded.
-	// An event outlives only those, so that no machine's clock can make an old pass look new.
+	// A pass overrides only those, whatever the dates say, so that a fast clock cannot make an old pass look new.
 	Clears []string `json:"clears,omitempty"`
 
 	// Follows holds the sources of the kind's earlier meetings that this event's run had read.

@@ -7,29 +7,29 @@ import (
 
 // A History is a ledger's events in memory, but for those that only describe the past. The zero History is empty.
 type History struct {
-	events map[shelf][]*Event // oldest first
+	events map[group][]*Event // oldest first
 }
 
-// A shelf is the events of one type and one kind.
-type shelf struct {
+// A group names the events of one type and one kind.
+type group struct {
 	Type
 	kind string
 }
 
 // With returns a History that has these events too.
 func (h History) With(events ...Event) History {
-	more := History{make(map[shelf][]*Event, len(h.events))}
+	more := History{make(map[group][]*Event, len(h.events))}
 	for s, have := range h.events {
 		more.events[s] = slices.Clip(have)
 	}
 	for i := range events {
-		s := shelf{events[i].Type, events[i].Kind}
+		s := group{events[i].Type, events[i].Kind}
 		more.events[s] = append(more.events[s], &events[i])
 	}
 	return more
 }
 
-func (h History) of(t Type, kind string) []*Event { return h.events[shelf{t, kind}] }
+func (h History) of(t Type, kind string) []*Event { return h.events[group{t, kind}] }
 
 // Records returns a kind's events of one type and scope, newest first.
 func (h History) Records(t Type, kind, scope string) []*Event {
@@ -65,8 +65,8 @@ func (h History) Answered(modelID string) []string {
 	return nil
 }
 
-// SameAnswerer reports whether the model still answers under the names that it had when e was recorded.
-func (h History) SameAnswerer(e *Event, modelID string) bool {
+// SameModelNames reports whether the model still answers under the names that it had when e was recorded.
+func (h History) SameModelNames(e *Event, modelID string) bool {
 	return !slices.ContainsFunc(h.Answered(modelID), func(name string) bool { return !slices.Contains(e.Detail.Answered, name) })
 }
 
@@ -124,13 +124,13 @@ func (h History) standing(k Key) (pass, withdrawal *Event) {
 // Stands reports whether a pass stands for the Key on a model.
 func (h History) Stands(k Key, modelID string) bool {
 	pass, _ := h.standing(k)
-	return pass != nil && h.SameAnswerer(pass, modelID)
+	return pass != nil && h.SameModelNames(pass, modelID)
 }
 
 // Explain says why a pass stands for the Key, or why none does.
 func (h History) Explain(k Key, parts Conditions) string {
 	switch pass, withdrawal := h.standing(k); {
-	case pass != nil && h.SameAnswerer(pass, parts.ModelID()):
+	case pass != nil && h.SameModelNames(pass, parts.ModelID()):
 		return "passed on " + pass.At.Format("2006-01-02")
 	case pass != nil:
 		return "changed: the model now answers as " + strings.Join(h.Answered(parts.ModelID()), " and ")

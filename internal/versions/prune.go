@@ -8,7 +8,7 @@ import (
 // kept is how many events of a type the ledger keeps for one kind and scope. It keeps all events of the other types.
 var kept = map[Type]int{
 	Accepted: 1, Observed: 1, Tried: 1, Compared: 1, Answered: 1, Rotated: 1,
-	// Each of these lists all that its run knew. The ones before the newest let an edit be undone at no cost.
+	// The newest of these is complete. The older ones let a user undo an edit without new model calls.
 	Failed: 2, Matched: 2, Met: 3,
 	Assistant: 8,
 	Listed:    1, Summed: 800, Gated: 2000,
@@ -18,21 +18,21 @@ var kept = map[Type]int{
 const keptSideBySide = 16
 
 // prune deletes the events that those just added have replaced. It reads only
-// the shelves that they bear on, so a write costs no more as the ledger grows.
+// the groups that they bear on, so a write costs no more as the ledger grows.
 func prune(tx *sql.Tx, added []Event) error {
-	linked := []Type{Passed, Forced, Failed, Sampled} // the first two can end the others
-	shelves := map[shelf]bool{}
+	linked := []Type{Passed, Forced, Failed, Sampled} // a new Passed or Forced event can make a Failed or Sampled one obsolete
+	groups := map[group]bool{}
 	for _, e := range added {
 		if slices.Contains(linked, e.Type) {
 			for _, t := range linked {
-				shelves[shelf{t, e.Kind}] = true
+				groups[group{t, e.Kind}] = true
 			}
 		} else if e.Type != Withdrawn {
-			shelves[shelf{e.Type, e.Kind}] = true
+			groups[group{e.Type, e.Kind}] = true
 		}
 	}
 	var events []Event
-	for s := range shelves {
+	for s := range groups {
 		body := "NULL"
 		if s.Type == Spent {
 			body = "body"

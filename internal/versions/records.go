@@ -31,7 +31,7 @@ func With[R Record](e Event, record R) Event {
 // Read returns an event's record. It is empty for a nil event. Bodies are checked when they are imported.
 func Read[R Record](e *Event) (record R) {
 	if e != nil && decode(e.Body, &record) != nil {
-		return *new(R) // an empty record proves nothing, and so spares no sample
+		return *new(R) // with an empty record, the gate takes every sample again
 	}
 	return record
 }
@@ -85,7 +85,7 @@ type Meeting struct {
 type Texts struct {
 	Contribution workspace.Contribution `json:"contribution"`
 	Asks         Digests                `json:"asks"` // those that held, each with its floor
-	// The suite's settings then. Stricter ones send the asks through again.
+	// These are the suite's settings at that pass. If today's are stricter, the asks are played again.
 	MinSamples  int     `json:"min_samples"`
 	MaxSamples  int     `json:"max_samples"`
 	MinPassRate float64 `json:"min_pass_rate"`
