@@ -125,5 +125,6 @@ func (s *session) unrecorded() ([]*runs.Run, error) {
 	if len(changed) > 0 || run.Finished() && run.Shard == "" {
 		return nil, run.Close()
 	}
+	s.begun = run.Reached
 	return []*runs.Run{run}, nil
 }

@@ -148,11 +148,14 @@ func (x *execution) work(ctx context.Context) (*trial.Findings, error) {
 		if x.opts.Progress != nil {
 			engine.Progress = func() { x.opts.Progress(pieces) }
 		}
-		x.plan.Work.Begun = x.begun
+		if x.plan.Work.Begun = x.begun; x.merged != nil {
+			x.plan.Work.Begun = x.plan.ScreensBegun(x.merged.reached)
+		}
 		found := engine.Do(ctx, x.plan.Work)
 		if rejection, answerer := x.learnRejection(), x.learnAnswerer(); !rejection && !answerer {
 			return found, nil
 		}
+		x.begun = found.Begun
 		if err := x.replan(); err != nil {
 			return nil, err
 		}

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"strconv"
 
+	"github.com/thinkyeval/thinkyeval/internal/gate"
 	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 	"github.com/thinkyeval/thinkyeval/internal/runs"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -18,11 +20,13 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// merged is what the shards spent between them.
+// merged is what the shards spent and learnt between them.
 type merged struct {
-	calls   int
-	costUSD *float64
-	stopped error // why some shard ended early, or nil
+	calls    int
+	costUSD  *float64
+	stopped  error                     // why some shard ended early, or nil
+	reached  map[plan.Shard]int        // how many of its own screens each shard began
+	rejected map[string]review.Finding // by kind, a tool that the provider rejected
 }
 
 // Merge joins the shards of one gate or confusion run. It plans the whole run
@@ -46,16 +50,22 @@ func Merge(ctx context.Context, ws *workspace.Workspace, shards []*runs.Run, opt
 		return nil, err
 	}
 	defer s.close()
-	s.merged, s.begun = spent, math.MaxInt
+	s.merged = spent
 	for _, shard := range shards {
 		if err := s.sameInputs(shard); err != nil {
 			return nil, fmt.Errorf("cannot merge shard %s: %w", shard.Shard, err)
 		}
 	}
+	if len(spent.rejected) > 0 { // a rejection leaves no sample, so playing the samples again cannot find it
+		s.input.Rejected = spent.rejected
+		if err := s.replan(); err != nil {
+			return nil, err
+		}
+	}
 	return s.execute(ctx, shards)
 }
 
-// checkComplete wants each of the N shards once.
+// checkComplete returns an error unless the runs are all the shards of one command, each once.
 func checkComplete(all []*runs.Run) error {
 	if len(all) == 0 {
 		return errors.New("no shards to merge")
@@ -88,13 +98,15 @@ func checkComplete(all []*runs.Run) error {
 }
 
 func sumShards(shards []*runs.Run) (*merged, error) {
-	m := &merged{costUSD: new(0.0)}
+	m := &merged{costUSD: new(0.0), reached: map[plan.Shard]int{}, rejected: map[string]review.Finding{}}
 	for _, shard := range shards {
 		res, err := shard.Result()
 		if err != nil {
 			return nil, err
 		}
-		m.calls += res.Calls
+		part, _ := plan.ParseShard(shard.Shard) // checkComplete has parsed it
+		m.calls, m.reached[part] = m.calls+res.Calls, shard.Reached
+		maps.Copy(m.rejected, gate.Rejections(res))
 		switch {
 		case res.Stopped != "":
 			m.stopped = errors.New(res.Stopped)

@@ -213,19 +213,6 @@ func (p *Plan) finish() *Plan {
 	return p
 }
 
-func (p *Plan) keepShard() {
-	w, mine := p.Work, map[*turn.Kind]bool{}
-	for i, k := range w.Side.Catalog.Kinds {
-		mine[k] = p.Shard.Has(len(p.baselines) + i)
-	}
-	elsewhere := func(x *trial.Examination) bool { return !mine[x.Kind] }
-	w.Examinations, w.Rechecks = slices.DeleteFunc(w.Examinations, elsewhere), slices.DeleteFunc(w.Rechecks, elsewhere)
-	w.Screens = slices.DeleteFunc(w.Screens, func(b *trial.Batch) bool { return !mine[b.Kind] })
-	w.Comparisons = slices.DeleteFunc(w.Comparisons, func(c *trial.Comparison) bool {
-		return !p.Shard.Has(slices.IndexFunc(p.baselines, func(b *baselinePlan) bool { return b.comparison == c }))
-	})
-}
-
 func setsOf(c *trial.Comparison) map[string]int {
 	sizes := map[string]int{}
 	for _, cs := range c.Cases {

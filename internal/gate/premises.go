@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -37,13 +38,29 @@ func (p *Plan) Refusal(rejected *model.RejectedTool) (kind string, refusal revie
 		return "", refusal
 	}
 	refusal = review.Finding{
-		Rule: review.ProviderSchema, Tool: rejected.Tool, Reason: "the provider rejects it: " + rejected.Reason,
+		Rule: review.ProviderSchema, Tool: rejected.Tool, Reason: providerRejects + rejected.Reason,
 		Fix: "Change its name or its input schema as the provider says.", Position: k.Contribution.At,
 	}
 	if t := toolOf(&k.Contribution, rejected.Tool); t != nil {
 		refusal.Position = t.At
 	}
 	return k.Name, refusal
+}
+
+// providerRejects starts the reason of each finding from Refusal.
+const providerRejects = "the provider rejects it: "
+
+// Rejections returns, by kind, the findings from Refusal that a Result holds.
+func Rejections(res *result.Result) map[string]review.Finding {
+	rejected := map[string]review.Finding{}
+	for _, k := range res.Kinds {
+		for _, f := range k.Refusals {
+			if f.Rule == review.ProviderSchema && strings.HasPrefix(f.Reason, providerRejects) {
+				rejected[k.Kind] = f
+			}
+		}
+	}
+	return rejected
 }
 
 // maxNames bounds the names of one model. Replies that carry more are not naming models.
