@@ -65,15 +65,20 @@ func (b *bench) thinkyeval(dir string, requests int, args ...string) program {
 	return program{dir: dir, argv: append([]string{b.binary}, args...), requests: requests}
 }
 
-// command returns the program under launch. It inherits no key, proxy or setting of the user's.
+// command returns the program under launch.
 func (b *bench) command(p program) *exec.Cmd {
 	if b.keep {
 		fmt.Fprintf(os.Stderr, "cd %s && %s\n", p.dir, strings.Join(p.argv, " "))
 	}
 	cmd := exec.Command(filepath.Join(b.helpers, "launch"), append([]string{b.file("sample.json")}, p.argv...)...)
 	cmd.Dir = p.dir
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.scratch}, p.env...)
+	cmd.Env = append(b.environment(), p.env...)
 	return cmd
+}
+
+// environment holds no key, proxy or setting of the user's.
+func (b *bench) environment() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.scratch}
 }
 
 func (b *bench) file(name string) string { return filepath.Join(b.scratch, name) }

@@ -30,6 +30,8 @@ type site struct {
 	asks  int
 
 	wholeRuns, shardRuns func() ([]string, error)
+	// Each of these returns the folder of another workspace with the same kinds.
+	edited, passed, passedWithYear, year func() (string, error)
 }
 
 // A probe measures one command at a site.
@@ -61,7 +63,8 @@ func (b *bench) wideCommand() *cobra.Command {
 	}
 	cmd.Flags().IntSliceVar(&sizes, "kinds", []int{10, 100, 1000}, "the sizes of workspace")
 	cmd.Flags().IntVar(&asks, "asks", 100, "asks of each kind")
-	cmd.Flags().StringSliceVar(&picked, "rows", nil, "only these of: review, gate-plan, confusion-plan, confusion, merge, compare, report, mcp, import, serve")
+	cmd.Flags().StringSliceVar(&picked, "rows", nil, "only these of: review, gate-plan, confusion-plan, confusion, merge, compare, against, report, "+
+		"gate, history, plain, traces, mcp, import, serve")
 	return cmd
 }
 
@@ -76,11 +79,18 @@ func probes() []probe {
 		{"confusion", fmt.Sprintf("`confusion`, %d calls a kind", callsPerKind), (*site).confusion},
 		{"merge", fmt.Sprintf("`merge`, %d shards of that", shards), (*site).merge},
 		{"compare", "`compare`, two runs of every ask", (*site).compare},
+		{"against", "`compare --against`, one description edited", (*site).against},
 	}
 	for _, format := range report.Formats {
 		all = append(all, probe{"report", "`report` of such a run, " + format, func(s *site) (sample, error) { return s.report(format) }})
 	}
 	return append(all,
+		probe{"gate", fmt.Sprintf("`gate`, unchanged, %d asks a kind", ledgerAsks), func(s *site) (sample, error) { return s.offlineIn(s.passed, "gate") }},
+		probe{"gate", "The same with a year in the ledger", func(s *site) (sample, error) { return s.offlineIn(s.passedWithYear, "gate") }},
+		probe{"history", "`history` of a year", func(s *site) (sample, error) { return s.offlineIn(s.year, "history") }},
+		probe{"history", "`history` of a year, html", func(s *site) (sample, error) { return s.offlineIn(s.year, "history", "-o", "history.html") }},
+		probe{"plain", fmt.Sprintf("`gate`, plain, %d tools, %d asks for each kind of the column", plainKinds*plainToolsPerKind, plainAsksPerSiteKind), (*site).plainGate},
+		probe{"traces", "`import traces`, one for each ask", (*site).importTraces},
 		probe{"mcp", "`mcp`: start and list", (*site).mcp},
 		probe{"import", "`import mcp` of that list", (*site).importMCP},
 		probe{"serve", "`serve`: start, register each tool and list", (*site).serve},
@@ -128,10 +138,10 @@ func growth(before, now samples) string {
 }
 
 func (b *bench) newSite(kinds, asks int) (s *site, err error) {
-	s = &site{bench: b, space: testspace.New(kinds, b.mock.baseURL()), asks: kinds * asks}
-	for _, k := range s.space.Kinds {
-		k.Asks = gated(k, asks)
-	}
+	s = &site{bench: b, space: withAsks(testspace.New(kinds, b.mock.baseURL()), asks), asks: kinds * asks}
+	s.edited, s.passed = sync.OnceValues(s.editOneTool), sync.OnceValues(s.passGate)
+	s.passedWithYear = sync.OnceValues(func() (string, error) { return s.withYear(s.passed) })
+	s.year = sync.OnceValues(func() (string, error) { return s.withYear(s.smallWorkspace) })
 	s.wholeRuns = sync.OnceValues(func() ([]string, error) {
 		whole := s.thinkyeval(s.dir, s.asks, "run", "--samples", "1", "--concurrency", concurrency(false))
 		return s.store(whole, whole)
@@ -143,10 +153,16 @@ func (b *bench) newSite(kinds, asks int) (s *site, err error) {
 		}
 		return s.store(parts...)
 	})
-	if s.dir, err = b.folder("wide"); err != nil {
-		return nil, err
+	s.dir, err = b.write(s.space)
+	return s, err
+}
+
+// withAsks gives each kind of a workspace n asks that pass the gate.
+func withAsks(space *testspace.Space, n int) *testspace.Space {
+	for _, k := range space.Kinds {
+		k.Asks = gated(k, n)
 	}
-	return s, s.space.Write(s.dir)
+	return space
 }
 
 // store plays runs for later commands to read, and returns their ids.

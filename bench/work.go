@@ -56,10 +56,17 @@ func (b *bench) newWork(n int, asks mix) (w work, err error) {
 		k.Asks = asks(k, (n+2-i)/3)
 		w.asks = append(w.asks, k.Asks...)
 	}
-	if w.dir, err = b.folder("work"); err != nil {
-		return w, err
+	w.dir, err = b.write(space)
+	return w, err
+}
+
+// write writes a workspace into a new folder, and returns that.
+func (b *bench) write(space *testspace.Space) (string, error) {
+	dir, err := b.folder("workspace")
+	if err != nil {
+		return "", err
 	}
-	return w, space.Write(w.dir)
+	return dir, space.Write(dir)
 }
 
 func wideSchema() json.RawMessage {
