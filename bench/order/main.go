@@ -5,6 +5,9 @@
 //	order replay FILE [SEED]       sends them again; with a seed, the samples are shuffled
 //
 // Both find the server in OPENAI_BASE_URL and its model in THINKYEVAL_MODEL.
+//
+// The script needs an idle machine. It tries a server that caches one prefix, and one
+// that caches many. Order can only help the first, since the second reads each prefix once in any order.
 package main
 
 import (

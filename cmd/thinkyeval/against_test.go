@@ -242,7 +242,7 @@ func TestAgainstResumesAfterACap(t *testing.T) {
 	s.text(2, "compare --resume").says("what HEAD holds")
 }
 
-var noisyEdits = flag.Bool("edits", false, "make the 20 harmless and 10 harmful edits of docs/compare.md, on each platform")
+var noisyEdits = flag.Bool("edits", false, "make the 20 harmless and 10 harmful edits of docs/statistics.md, on each platform")
 
 func TestAgainstOnANoisyModel(t *testing.T) {
 	if !*noisyEdits {

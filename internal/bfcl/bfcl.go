@@ -1,5 +1,10 @@
 // Package bfcl turns files of the Berkeley Function Calling Leaderboard into a
 // workspace that offers a model each case's tools and nothing else.
+//
+// Each list of tools becomes a kind, named after its first case and alone in its
+// scene. Each case becomes an ask with first_call, tagged with its category. Each
+// call of its answer becomes a must_pick entry with args, and exactly forbids any
+// other call. An irrelevance case has no_tools, and a relevance case must pick any of its tools.
 package bfcl
 
 import (

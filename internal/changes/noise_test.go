@@ -75,7 +75,7 @@ func (w world) run(random *rand.Rand, enough rule) *result.Result {
 	return r
 }
 
-// docs/reports.md publishes the rates that this test logs.
+// docs/statistics.md publishes the rates that this test logs.
 func TestWorseMeansBeyondNoise(t *testing.T) {
 	const pairs = 200
 	lower := func(kinds int, by float64) func(*world) {

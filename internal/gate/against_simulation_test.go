@@ -18,7 +18,7 @@ func (w *world) against(ref workspace.Workspace) *result.Result {
 	return w.run(gate.Against(w.input(), gate.Ref{Name: "HEAD", Workspace: &ref}))
 }
 
-// An edit is one row of the table in docs/compare.md. It is made to the i-th kind of a world.
+// An edit is one row of the table for compare in docs/statistics.md. It is made to the i-th kind of a world.
 type edit struct {
 	name    string
 	before  func(w *world, i int) // what the ref has too; may be nil
