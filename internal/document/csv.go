@@ -23,6 +23,9 @@ func ParseCSV(file string, data []byte, key string) (*Node, error) {
 	if strings.TrimSpace(text) == "" {
 		return &Node{}, nil
 	}
+	if strings.HasPrefix(text, fence) {
+		return nil, problemAt(file, 1, "not valid CSV: %s", removeFence)
+	}
 	lines := strings.Split(text, "\n")
 	for _, comma := range ",;\t" {
 		s := sheet{Reader: csv.NewReader(strings.NewReader(text)), file: file, lines: lines}
@@ -97,7 +100,7 @@ func (s *sheet) checkTitles(key string) error {
 
 func isLabel(cell string) bool { return strings.HasSuffix(cell, ":") && strings.Count(cell, " ") < 2 }
 
-// start returns the line on which cell i of the last row starts, cut at the cell.
+// start returns the line on which cell i of the last row starts, in two parts: before the cell, and from it on.
 func (s *sheet) start(i int) (before, from string) {
 	line, column := s.FieldPos(i)
 	text := s.lines[line-1]
@@ -110,9 +113,14 @@ func (s *sheet) isSpaced(row []string, i int) bool {
 	if i == 0 || s.spacious || row[i-1] == "" || strings.HasSuffix(row[i-1], " ") { // prose has no space before a comma, so that is padding
 		return false
 	}
+	return s.follows(i, " ")
+}
+
+// follows reports whether cell i of the last row comes straight after mark, and neither it nor the cell before is quoted.
+func (s *sheet) follows(i int, mark string) bool {
 	before, cell := s.start(i)
 	_, previous := s.start(i - 1)
-	return strings.HasSuffix(before, " ") && !strings.HasPrefix(cell, `"`) && !strings.HasPrefix(previous, `"`)
+	return strings.HasSuffix(before, mark) && !strings.HasPrefix(cell, `"`) && !strings.HasPrefix(previous, `"`)
 }
 
 func (s *sheet) readRows() (*Node, error) {
@@ -134,10 +142,15 @@ func (s *sheet) readRows() (*Node, error) {
 			if i >= len(s.header) || s.header[i] == "" {
 				return nil, problemAt(s.file, line, "%.60q is in column %d, which has no header; put a cell that holds %q in quotes", cell, i+1, s.Comma)
 			}
-			object.Items = append(object.Items, Node{Shape: String, Line: object.Line, Key: s.header[i], Text: cell, Split: s.isSpaced(row, i)})
+			object.Items = append(object.Items, Node{Shape: String, Line: object.Line, Key: s.header[i], Text: cell,
+				Split: s.isSpaced(row, i), AfterComma: i > 0 && strings.TrimSpace(row[i-1]) != "" && s.follows(i, ",")})
 		}
-		if len(object.Items) > 0 {
-			table.Items = append(table.Items, object)
+		if len(object.Items) == 0 {
+			continue
 		}
+		if len(row) > len(s.header) && s.Comma != '\t' { // the last cells are empty, but those before may have been pushed along
+			return nil, problemAt(s.file, line, "this row has %d cells and the header has %d; put a cell that holds %q in quotes, or remove the %[3]q that is too many", len(row), len(s.header), s.Comma)
+		}
+		table.Items, table.Ragged = append(table.Items, object), table.Ragged || len(row) < len(s.header)
 	}
 }

@@ -114,8 +114,18 @@ func (p *jsonParser) explain(err error) error {
 	if errors.Is(err, jsontext.ErrDuplicateName) {
 		return givenTwice(p.file, line, syntax.JSONPointer.LastToken())
 	}
-	if rest := p.data[min(int(syntax.ByteOffset), len(p.data)):]; bytes.HasPrefix(rest, []byte(",")) {
-		return problemAt(p.file, line, "not valid JSON: a comma too many")
+	rest := p.data[min(int(syntax.ByteOffset), len(p.data)):]
+	for _, cause := range [][2]string{
+		{",", "a comma too many"},
+		{fence, removeFence},
+		{"//", "it allows no comments"},
+		{"/*", "it allows no comments"},
+		{"NaN", "it has no NaN; write a number or null"},
+		{"Infinity", "it has no Infinity; write a number or null"},
+	} {
+		if bytes.HasPrefix(rest, []byte(cause[0])) {
+			return problemAt(p.file, line, "not valid JSON: %s", cause[1])
+		}
 	}
 	return problemAt(p.file, line, "not valid JSON: %v", syntax.Err)
 }

@@ -36,15 +36,29 @@ const (
 
 // A Node is one value. Nodes may share their Items, so a parsed tree is only read.
 type Node struct {
-	Shape  Shape
-	Plain  bool   // YAML wrote it without quotes
-	Folded bool   // YAML joined several unquoted lines into Text
-	Split  bool   // it may be the rest of the unquoted value before its comma: the 200 of YAML's [$1,200], or a CSV cell that starts with a space as no name in its header does
-	cut    bool   // a YAML comment with no space after its #, such as #3, follows and may have been meant as part of Text
-	Line   int32  // for a member of an Object, the line of its key
-	Key    string // set on the members of an Object
-	Text   string // a scalar as it was written
-	Items  []Node // a List's items or an Object's members, in order
+	Shape Shape
+	Line  int32  // for a member of an Object, the line of its key
+	Key   string // set on the members of an Object
+	Text  string // a scalar as it was written
+	Items []Node // a List's items or an Object's members, in order
+
+	// The rest say how the value was written, which can show that it was meant otherwise than it is read.
+
+	// Plain is set on a YAML scalar without quotes.
+	Plain bool
+	// Folded is set if YAML joined several unquoted lines into Text.
+	Folded bool
+	// Split is set if the value may be the rest of the unquoted one before its comma. Examples are
+	// the 200 of YAML's [$1,200], and a CSV cell that starts with a space when no name in the header does.
+	Split bool
+	// AfterComma is set on a CSV cell if only a comma parts it from the cell before, and neither is quoted.
+	AfterComma bool
+	// Ragged is set on a CSV table in which a row has fewer cells than the header. There, counting a row's cells cannot show a stray comma.
+	Ragged bool
+	// cut is set if a YAML comment with no space after its #, such as #3, follows and may have been meant as part of Text.
+	cut bool
+	// block is set on a YAML text that is written after | or >.
+	block *block
 }
 
 // Field returns the member whose key is a spelling of key. If there is none it returns
@@ -176,7 +190,11 @@ func Parse(file string, data []byte) (*Node, error) {
 	case strings.HasSuffix(name, ".json"):
 		return ParseJSON(file, data)
 	case strings.HasSuffix(name, ".jsonl"):
-		return ParseJSONLines(file, data)
+		values, err := ParseJSONLines(file, data)
+		if err == nil && len(values.Items) == 1 && values.Items[0].Shape == List { // one list in place of a value on each line
+			return &values.Items[0], nil
+		}
+		return values, err
 	}
 	return parseYAML(file, data)
 }

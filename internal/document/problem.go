@@ -33,6 +33,12 @@ func (p Problem) Error() string {
 	return p.String() + ": " + p.Message
 }
 
+// A file that was copied from a chat or a README may still have Markdown's fence around it.
+const (
+	fence       = "```"
+	removeFence = "remove the ``` lines around it"
+)
+
 func problemAt(file string, line int, format string, args ...any) Problem {
 	return Problem{Position{file, line}, fmt.Sprintf(format, args...)}
 }

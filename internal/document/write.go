@@ -9,15 +9,20 @@ import (
 )
 
 // ToYAML respells JSON as YAML for people to read and edit, with keys in the same order.
-func ToYAML(data []byte) ([]byte, error) {
+// A text with a line that starts with one of the keys is put in quotes, so that RefuseKeysInBlocks accepts it.
+func ToYAML(data []byte, keys ...string) ([]byte, error) {
 	n, err := ParseJSON("", data)
 	if err != nil {
 		return nil, err
 	}
+	return dumpYAML(n.yaml(keys))
+}
+
+func dumpYAML(root *yaml.Node) ([]byte, error) {
 	var text bytes.Buffer
 	dumper, err := yaml.NewDumper(&text, yaml.WithLineWidth(-1), yaml.WithCompactSeqIndent(false), yaml.WithQuotePreference(yaml.QuoteDouble))
 	if err == nil {
-		err = dumper.Dump(n.yaml())
+		err = dumper.Dump(root)
 	}
 	if err == nil {
 		err = dumper.Close()
@@ -25,10 +30,16 @@ func ToYAML(data []byte) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-func (n *Node) yaml() *yaml.Node {
+func (n *Node) yaml(keys []string) *yaml.Node {
 	switch n.Shape {
 	case String:
-		return yamlText(n.Text)
+		out := yamlText(n.Text)
+		for line := range strings.Lines(n.Text) {
+			if n.startsWithKey(line, keys) {
+				out.Style = yaml.DoubleQuotedStyle
+			}
+		}
+		return out
 	case Null, Bool, Number:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: string(n.AppendJSON(nil))}
 	}
@@ -37,7 +48,7 @@ func (n *Node) yaml() *yaml.Node {
 		if n.Shape == Object {
 			out.Content = append(out.Content, yamlText(n.Items[i].Key))
 		}
-		out.Content = append(out.Content, n.Items[i].yaml())
+		out.Content = append(out.Content, n.Items[i].yaml(keys))
 	}
 	if n.Shape == Object {
 		out.Kind = yaml.MappingNode

@@ -69,8 +69,8 @@ func yamlHint(data []byte, line int, message string) string {
 	switch {
 	case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
 		return "; indent with spaces, not tabs"
-	case bytes.HasPrefix(text, []byte("```")):
-		return "; remove the ``` lines around it"
+	case bytes.HasPrefix(text, []byte(fence)):
+		return "; " + removeFence
 	case bytes.Contains(data, []byte(":\u00a0")):
 		return "; a no-break space follows a colon in this file, where YAML needs a plain space"
 	case bytes.HasSuffix(bytes.TrimRight(text, "]} \r\n"), []byte("*")):
@@ -138,7 +138,7 @@ func (c *converter) value(source *yaml.Node, depth int) (n Node, err error) {
 			return n, problemAt(c.file, source.Line, `YAML reads %.60q as a tag; put a text that starts with "!" in quotes`, tag)
 		}
 		n.Shape, n.Text = scalarShape(source), source.Value
-		n.Plain, n.cut, n.Folded = source.Style == 0, isCut(source), c.isFolded(source)
+		n.Plain, n.cut, n.Folded, n.block = source.Style == 0, isCut(source), c.isFolded(source), c.blockOf(source)
 		return n, nil
 	}
 	if c.deepest = depth; depth > MaxDepth {

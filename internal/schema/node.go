@@ -1,6 +1,10 @@
 package schema
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
 
 // A node is one schema, as far as it can be read. Whatever is missing or of the wrong type is taken as unsaid.
 type node map[string]any
@@ -47,17 +51,24 @@ func (n node) kind() string {
 	return n.text("type")
 }
 
-// TypeAt returns the type that a schema gives the property at path: the first if it allows several, and "" if it gives none.
-func TypeAt(source []byte, path ...string) string {
+// PropertyAt returns a property's path as the schema spells it, and its type: the first if it allows several, and "" if it
+// gives none. A name that the schema lacks stands for a property that is alike, if there is just one.
+func PropertyAt(source []byte, alike func(a, b string) bool, path ...string) (spelt []string, kind string) {
 	f := newFiller(source, "")
 	n := f.resolve(f.root)
 	for _, name := range path {
-		n = f.resolve(asNode(asNode(n["properties"])[name]))
+		properties := asNode(n["properties"])
+		if properties[name] == nil {
+			if meant := slices.DeleteFunc(slices.Collect(maps.Keys(properties)), func(other string) bool { return !alike(name, other) }); len(meant) == 1 {
+				name = meant[0]
+			}
+		}
+		n, spelt = f.resolve(asNode(properties[name])), append(spelt, name)
 	}
 	if options := n.list("enum"); n.kind() == "" && len(options) > 0 {
 		if _, isText := options[0].(string); isText {
-			return "string"
+			return spelt, "string"
 		}
 	}
-	return n.kind()
+	return spelt, n.kind()
 }

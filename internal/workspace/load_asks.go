@@ -116,7 +116,7 @@ func (c *askChecker) decodeList(n *document.Node, also func(*document.Node, *Ask
 	asks := make([]*Ask, 0, len(n.Items))
 	for i := range n.Items {
 		item, a := &n.Items[i], &Ask{}
-		if c.refuseCutTexts(item) || c.refuseUnclearPhrases(item) || !document.Decode(c.Decoder, item, a) {
+		if c.refuseCutTexts(item) || c.refuseIndentedKeys(item) || c.refuseUnclearPhrases(item) || !document.Decode(c.Decoder, item, a) {
 			continue
 		}
 		if a.Text != "" {

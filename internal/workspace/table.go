@@ -75,6 +75,8 @@ func (c *askChecker) readCell(cell *document.Node) {
 		}
 	case inColumn(cell, phraseKeys...):
 		c.readPhrases(cell)
+	case inColumn(cell, "min_pass_rate"):
+		readShare(cell)
 	case inColumn(cell, "tags"):
 		splitCell(cell, partsTags)
 	case inColumn(cell, "must_pick"):
@@ -145,11 +147,12 @@ func (c *askChecker) gatherArguments(row *document.Node) {
 		if !isArgument(cell) {
 			continue
 		}
-		path, source := []string{argumentOf(&cell)}, c.schemaOfFirstPick(row)
-		if schema.TypeAt(source, path...) == "" { // no property has the dots in its name
-			path = strings.Split(path[0], ".")
+		source := c.schemaOfFirstPick(row)
+		path, wanted := schema.PropertyAt(source, document.SameKey, argumentOf(&cell))
+		if wanted == "" { // no property has the dots in its name
+			path, wanted = schema.PropertyAt(source, document.SameKey, strings.Split(argumentOf(&cell), ".")...)
 		}
-		readArgument(&cell, schema.TypeAt(source, path...))
+		c.readArgument(&cell, wanted)
 		if row.Field("args") == row {
 			row.Items = append(row.Items, document.Node{Shape: document.Object, Line: row.Line, Key: "args"})
 		}
@@ -166,19 +169,6 @@ func (c *askChecker) schemaOfFirstPick(row *document.Node) JSON {
 		return t.InputSchema
 	}
 	return nil
-}
-
-// readArgument gives a cell the type that its property has, so that 007 stays a text where a text is wanted.
-// A cell that is no JSON stays a text too. A matcher is read wherever it stands.
-func readArgument(cell *document.Node, wanted string) {
-	cell.Text = strings.TrimSpace(cell.Text)
-	if lower := strings.ToLower(cell.Text); wanted != "string" && (lower == "true" || lower == "false") {
-		cell.Text = lower // spreadsheets write them in capitals
-	}
-	value := *cell
-	if parseCell(&value) == nil && (wanted != "string" || len(value.Items) > 0 && strings.HasPrefix(value.Items[0].Key, "$")) {
-		*cell = value
-	}
 }
 
 // insert puts value at path under object, and reports whether that place was free.

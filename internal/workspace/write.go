@@ -122,7 +122,7 @@ func yamlOf[T any](v T) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return document.ToYAML(text)
+	return document.ToYAML(text, document.Keys[Ask]()...)
 }
 
 // A writtenAsk is an Ask with picks and results in the forms that files use.

@@ -46,7 +46,7 @@ func (i *importer) starterAsks(ctx context.Context, drafts []*draft, reviews []r
 			continue
 		}
 		text, _ := json.Marshal(map[string][]starterAsk{"asks": r.asks(ctx, i.ws.Kind(d.name), overlaps)}) // only strings
-		text, err := document.ToYAML(text)
+		text, err := document.ToYAML(text, document.Keys[workspace.Ask]()...)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,28 @@
+package workspace
+
+import (
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+var (
+	// keysInMessages are looked for in an ask's own message. Pasted records often have an id, and losing one weakens no check.
+	keysInMessages = slices.DeleteFunc(slices.Clone(document.Keys[Ask]()), func(key string) bool { return key == "id" })
+	// keysInData are looked for in an ask's other texts. Those may hold files, in which words such as args and tags are common.
+	keysInData = []string{"must_pick", "must_not_pick", "no_tools", "says", "never_says", "in_order", "exactly", "critical", "first_call", "min_pass_rate"}
+)
+
+// refuseIndentedKeys reports whether a key of an ask is indented so far that YAML has taken it for a line of the text above it.
+// The ask would otherwise load without that check.
+func (c *askChecker) refuseIndentedKeys(ask *document.Node) bool {
+	before := len(c.Problems)
+	for i := range ask.Items {
+		member, keys := &ask.Items[i], keysInData
+		if document.SameKey(member.Key, "ask") || document.SameKey(member.Key, "system") {
+			keys = keysInMessages
+		}
+		c.RefuseKeysInBlocks(member, keys)
+	}
+	return len(c.Problems) > before
+}

@@ -1,0 +1,69 @@
+package workspace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/thinkyeval/thinkyeval/internal/document"
+)
+
+// readArgument gives a cell the type that its property has, so that 007 stays a text where a text is wanted.
+// A cell that is no JSON stays a text too. A matcher is read wherever it stands.
+func (c *askChecker) readArgument(cell *document.Node, wanted string) {
+	cell.Text = strings.TrimSpace(cell.Text)
+	if lower := strings.ToLower(cell.Text); wanted != "string" && (lower == "true" || lower == "false") {
+		cell.Text = lower // spreadsheets write them in capitals
+	}
+	if wanted == "number" || wanted == "integer" {
+		if numbers := numbersMeant(cell.Text, wanted == "integer"); len(numbers) > 1 {
+			c.Errorf(cell, "%.100s: %.60q could be %.60s or %.60s; write the one that you mean", cell.Key, cell.Text, numbers[0], numbers[1])
+		} else if len(numbers) == 1 {
+			cell.Text = numbers[0]
+		}
+	}
+	value := *cell
+	if parseCell(&value) == nil && (wanted != "string" || len(value.Items) > 0 && strings.HasPrefix(value.Items[0].Key, "$")) {
+		*cell = value
+	}
+}
+
+// numberForms are the two ways to write a number: 1,250.5 and 1.250,5. Either may have spaces or
+// apostrophes between thousands. Each captures the whole part and the decimals.
+var numberForms = []*regexp.Regexp{
+	regexp.MustCompile(`^(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+))(?:\.(\d+))?$`),
+	regexp.MustCompile(`^(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+))(?:,(\d+))?$`),
+}
+
+var withoutThousandsMarks = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
+
+// numbersMeant lists, as JSON writes them, the numbers that a spreadsheet's cell may stand for.
+// A number that is already written as JSON, and is whole if it must be, stands only for itself.
+func numbersMeant(text string, whole bool) (numbers []string) {
+	text = norm.NFKC.String(text) // for full-width digits and no-break spaces
+	for _, form := range numberForms {
+		parts := form.FindStringSubmatch(text)
+		if parts == nil || whole && strings.Trim(parts[2], "0") != "" {
+			continue
+		}
+		number := withoutThousandsMarks.Replace(parts[1]) + strings.TrimSuffix("."+parts[2], ".")
+		if numbers = append(numbers, number); number == text {
+			break
+		}
+	}
+	return slices.Compact(numbers)
+}
+
+// readShare respells a share that a spreadsheet shows as 0,9 or 90%.
+func readShare(cell *document.Node) {
+	text, percent := strings.CutSuffix(strings.TrimSpace(cell.Text), "%")
+	numbers := numbersMeant(strings.TrimSpace(text), false)
+	if len(numbers) != 1 {
+		return
+	}
+	if cell.Text = numbers[0]; percent {
+		cell.Text += "e-2"
+	}
+}
