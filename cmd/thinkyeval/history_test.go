@@ -16,7 +16,7 @@ func (s *site) history(args ...string) (h history.History) {
 func TestHistoryOutlivesRunsAndJoinsTheLedgersOfGatesAndNights(t *testing.T) {
 	gates := newSite(t, 2)
 	gates.Model["price"] = obj{"input": 1, "output": 2}
-	holds(t, gates.text(0, "history").stdout, "no night is on record", "The cost of a month is unknown")
+	holds(t, gates.text(0, "history").stdout, "no night is on record", "The monthly cost of nights and gates is unknown")
 	calls := len(gates.run(0, "gate").requests)
 	gates.run(0, "gate") // it spends nothing, so it is not counted
 

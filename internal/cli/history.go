@@ -18,10 +18,11 @@ func (a *app) historyCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
 		Use:   "history [KIND or KIND/ASK]",
-		Short: "Say whether things are better or worse than a month ago, and what a month costs",
+		Short: "Say whether things are better or worse than a month ago, and what nights and gates cost",
 		Long: `Show pass rate, time to first word, cost per turn and spend, by night and by Version, with the
 flakiest asks and the night on which each present failure began. It reads only the ledger and
-calls no model. The exit code is 0 whatever it finds.`,
+calls no model. The spend is that of gate and confusion alone, since no other command records
+its own. The exit code is 0 whatever it finds.`,
 		Example: `  thinkyeval history                     every kind, in the terminal
   thinkyeval history -o history.html     one page with charts, which works offline
   thinkyeval history KIND/ASK --json     one ask, for a program`,

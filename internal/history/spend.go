@@ -15,10 +15,10 @@ type Day struct {
 	Gates  versions.Spending `json:"gates"`
 }
 
-// MonthDays is the length of a month.
+// MonthDays is how many days count as a month.
 const MonthDays = 30
 
-// A Month is what was spent in the last MonthDays days, today included.
+// A Month is what nights and gates spent in the last MonthDays days, today included.
 type Month struct {
 	// Days is less than MonthDays if the ledger began to record spending later than that.
 	Days   int               `json:"days"`

@@ -55,12 +55,12 @@ func TestTheFirstLines(t *testing.T) {
 		return testledger.Past{End: end, Nights: n, Kinds: []string{"alarm"}, Asks: 5, Scenes: 4, Edit: edit}
 	}
 	for want, past := range map[string]testledger.Past{
-		"Worse and slower but cheaper than a month ago. Testing costs $20.00 a month":                                                  testledger.EventfulMonth(today),
-		"No clear change from 7 days ago. Testing costs about $1.3":                                                                    nights(14, today, nil),
-		"No clear change from a month before the last night. The cost of a month is unknown: no spending":                              nights(35, today.AddDate(0, -2, 0), nil),
-		"Better or worse is unknown: no night is on record. The cost of a month is unknown":                                            nights(0, today, nil),
-		"Better or worse is unknown: it takes 6 nights, and 1 is on record. The cost of a month is unknown until a week":               nights(1, today, nil),
-		"No clear change from 4 days ago. The cost of a month is unknown, as 8 runs had no price. In the last 8 days: 320 calls for 8": nights(8, today, func(n *testledger.Night) { n.USD = 0 }),
+		"Worse and slower but cheaper than a month ago. Nights and gates cost $20.00 a month":                                                           testledger.EventfulMonth(today),
+		"No clear change from 7 days ago. Nights and gates cost about $1.3":                                                                             nights(14, today, nil),
+		"No clear change from a month before the last night. The monthly cost of nights and gates is unknown: no spending":                              nights(35, today.AddDate(0, -2, 0), nil),
+		"Better or worse is unknown: no night is on record. The monthly cost of nights and gates is unknown":                                            nights(0, today, nil),
+		"Better or worse is unknown: it takes 6 nights, and 1 is on record. The monthly cost of nights and gates is unknown until a week":               nights(1, today, nil),
+		"No clear change from 4 days ago. The monthly cost of nights and gates is unknown, as 8 runs had no price. In the last 8 days: 320 calls for 8": nights(8, today, func(n *testledger.Night) { n.USD = 0 }),
 	} {
 		if text, _ := both(t, past, history.Query{}); !strings.HasPrefix(terminal.Flat(text), want) {
 			t.Errorf("want %q, got\n%s", want, text)

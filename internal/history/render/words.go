@@ -150,12 +150,12 @@ func (s story) overall(c history.Comparison) history.Verdict {
 	return c.PassRate.Verdict
 }
 
-// Spending answers what a month costs.
+// Spending says what nights and gates cost a month. No other command records its spending in the ledger.
 func (s story) Spending() string {
-	m, whose := s.Month, "Testing costs"
+	m, whose := s.Month, "Nights and gates cost"
 	all, period := m.Nights.Plus(m.Gates), "the last "+words.Counted(m.Days, "day")
 	if s.Kind != "" {
-		whose = "Testing all kinds costs"
+		whose = "The nights and gates of all kinds cost"
 	}
 	if m.Days == 1 {
 		period = "the last day"
@@ -169,11 +169,11 @@ func (s story) Spending() string {
 	}
 	switch {
 	case all.Runs == 0:
-		return fmt.Sprintf("The cost of a month is unknown: no spending is on record for the last %d days.", history.MonthDays)
+		return fmt.Sprintf("The monthly cost of nights and gates is unknown: no spending is on record for the last %d days.", history.MonthDays)
 	case all.Unpriced > 0:
-		return fmt.Sprintf("The cost of a month is unknown, as %s no price. In %s: %s.", words.Count(all.Unpriced, "run had", "runs had"), period, split)
+		return fmt.Sprintf("The monthly cost of nights and gates is unknown, as %s no price. In %s: %s.", words.Count(all.Unpriced, "run had", "runs had"), period, split)
 	case m.USD == nil:
-		return fmt.Sprintf("The cost of a month is unknown until a week is on record. In %s: %s.", period, split)
+		return fmt.Sprintf("The monthly cost of nights and gates is unknown until a week is on record. In %s: %s.", period, split)
 	case m.Days < history.MonthDays:
 		return fmt.Sprintf("%s about %s a month, at the pace of %s: %s.", whose, view.Dollars(m.USD), period, split)
 	}
