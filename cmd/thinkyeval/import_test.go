@@ -199,7 +199,7 @@ func TestUpdateKeepsAsksAndCorrectedEffects(t *testing.T) {
 	server.list(listed("search_nodes", "Searches the graph for people."), drawChart)
 	s.text(0, "import mcp --kind memory --update "+server.URL).says(
 		`changed the description of memory_search_nodes: "…rches the graph for people." in place of "…rches the graph for nodes."`,
-		"added memory_draw_chart", "removed memory_notes_add", "which are gone: memory_notes_add", "new or changed tools: memory_draw_chart")
+		"added memory_draw_chart", "removed memory_notes_add", "which are gone: memory_notes_add", "new or changed tools: memory_draw_chart", "is kept as results/replaced/memory-")
 	equal(t, "the asks", s.read("evals/memory/asks.yaml"), asks)
 	equal(t, "the effects", regexp.MustCompile(`effect: \w+`).FindAllString(s.read(file), -1), []string{"effect: read", "effect: propose"})
 	holds(t, s.read(file), "# Mine.\nkind: memory\nguide: Be brief.", "for people")

@@ -53,7 +53,7 @@ func importFlags(cmd *cobra.Command, opts *mcpimport.Options) {
 	f.StringVar(&opts.Kind, "kind", "", "the `NAME` of the kind, for tools that name none; or the one listed kind to import")
 	f.StringSliceVar(&opts.Only, "only", nil, "only the tools whose listed name matches this `GLOB`")
 	f.BoolVar(&opts.Prefix, "prefix", false, "put the kind's name before each tool's")
-	f.BoolVar(&opts.Update, "update", false, "bring a kind's tools up to date, keep its asks and effects, and print the difference")
+	f.BoolVar(&opts.Update, "update", false, "bring a kind's tools up to date, keep its asks, its comments and a copy of the file, and print the difference")
 }
 
 func savedListing(cmd *cobra.Command, file string) ([]mcpimport.Source, error) {
@@ -104,5 +104,8 @@ func (a *app) printImportedKind(k mcpimport.Kind) {
 	}
 	for _, change := range k.Changes {
 		a.say("  %s", change)
+	}
+	if k.Copy != "" {
+		a.say("  The file as it was, with any edits of yours, is kept as %s.", filepath.Join(a.dir, k.Copy))
 	}
 }

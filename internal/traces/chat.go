@@ -96,7 +96,7 @@ func readRecord(at document.Position, record *document.Node) *chat {
 // readAll reads messages, of which those without a role have the one given.
 func (c *chat) readAll(messages *document.Node, role string) {
 	for _, m := range items(unquote(messages)) {
-		c.read(&m, strings.ToLower(cmp.Or(get(&m, "role").Text, role)))
+		c.read(&m, strings.ToLower(strings.TrimSpace(cmp.Or(get(&m, "role").Text, role))))
 	}
 }
 

@@ -26,6 +26,9 @@ type Tool struct {
 	OutputSchema  JSON     `json:"output_schema,omitempty"`
 	Effect        Effect   `json:"effect,omitempty"` // as declared, valid or not: the review judges it
 	Load          Loading  `json:"load,omitempty"`   // LoadOpenPanel once loaded, if unset
+	// ReadOnlyHint is what the tool's server said of it at the last import, if anything. It tells
+	// an effect that came from the server from one that a person set, and is no part of the Version.
+	ReadOnlyHint *bool `json:"read_only_hint,omitempty"`
 
 	RenamedFrom string `json:"-"` // the declared name, if NameTools changed it
 }

@@ -17,6 +17,9 @@ import (
 func (c *Contribution) Version() string {
 	declared := Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: slices.Clone(c.Tools)}
 	declared.fillDefaults()
+	for i := range declared.Tools {
+		declared.Tools[i].ReadOnlyHint = nil
+	}
 	return digest(declared, asTexts)
 }
 

@@ -73,22 +73,22 @@ func (i *importer) earlier(kind string) (*workspace.Contribution, error) {
 }
 
 func (i *importer) warnOfEffects(g *group, before, after []workspace.Tool) {
-	var unmarked, contrary, kept []string
+	var unmarked, contrary, revoked []string
 	for n, t := range g.tools {
-		isNew := !slices.ContainsFunc(before, func(was workspace.Tool) bool { return was.Name == t.Name })
+		was := slices.IndexFunc(before, func(was workspace.Tool) bool { return was.Name == t.Name })
 		switch effect := after[n].Effect; {
 		case t.Meta.Effect != "" && effect != t.Hinted():
 			contrary = append(contrary, t.Name)
 		case t.Meta.Effect != "":
-		case isNew && t.Annotations.ReadOnly == nil:
+		case was < 0 && t.Annotations.ReadOnly == nil:
 			unmarked = append(unmarked, t.Name)
-		case effect == workspace.Read && t.Annotations.ReadOnly != nil && !t.ReadOnly():
-			kept = append(kept, t.Name)
+		case was >= 0 && before[was].Effect == workspace.Read && effect != workspace.Read:
+			revoked = append(revoked, t.Name)
 		}
 	}
 	i.warnOf(unmarked, g.name+": imported as propose, which fails an ask if called unasked; set effect to read on those that change nothing")
 	i.warnOf(contrary, g.name+": imported with the effect in _meta, which readOnlyHint contradicts")
-	i.warnOf(kept, g.name+": kept as read, though the listing says that they are not read-only")
+	i.warnOf(revoked, g.name+": changed from read to propose, as the listing does not say that they are read-only; set effect to read again on those that change nothing")
 }
 
 // warnOfAsks says what an update leaves to do in the kind's asks, which it never edits.
@@ -100,7 +100,7 @@ func (i *importer) warnOfAsks(d *draft) {
 		asked := slices.ContainsFunc(k.Asks, func(a *workspace.Ask) bool { return a.Wants(change.Tool) || a.Wants(renaming[change.Tool]) })
 		if change.Change == snapshot.Removed && asked {
 			gone = append(gone, change.Tool)
-		} else if change.Change != snapshot.Removed && change.Tool != "" && !asked && !k.Broken() {
+		} else if change.Change != snapshot.Removed && change.Tool != "" && change.Field != snapshot.HintField && !asked && !k.Broken() {
 			unasked = append(unasked, change.Tool)
 		}
 	}

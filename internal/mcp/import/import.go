@@ -45,9 +45,10 @@ type Kind struct {
 	Tools   []string          `json:"tools"`
 	Updated bool              `json:"updated,omitempty"` // it was there before, and its asks were kept
 	Changes []snapshot.Change `json:"changes,omitempty"`
+	Copy    string            `json:"copy,omitempty"` // where in the workspace the contribution file is kept as it was before
 }
 
-// An importer is one import on its way.
+// An importer holds the state of one import.
 type importer struct {
 	Imported
 	opts Options
@@ -91,7 +92,7 @@ func Import(ctx context.Context, dir string, sources []Source, opts Options) (*I
 		return nil, err
 	}
 	reviews := review.All(i.ws)
-	i.warnOfNames(drafts, reviews)
+	i.warnOfReview(drafts, reviews)
 	asks, err := i.starterAsks(ctx, drafts, reviews)
 	if err != nil {
 		return nil, err
@@ -137,7 +138,8 @@ func (i *importer) write(drafts []*draft, asks map[string][]byte) error {
 			written.Changes = snapshot.Changes(d.earlier, &d.contribution)
 		}
 		if !written.Updated || len(written.Changes) > 0 {
-			if err := workspace.RewriteContribution(i.ws.Dir, d.name, d.contribution); err != nil {
+			var err error
+			if written.Copy, err = workspace.RewriteContribution(i.ws.Dir, d.name, d.contribution); err != nil {
 				return err
 			}
 		}
@@ -155,8 +157,8 @@ func (i *importer) write(drafts []*draft, asks map[string][]byte) error {
 	return workspace.WritePlatform(i.ws.Dir, &i.ws.Platform)
 }
 
-// warnOfNames says which tools a model will see under another name, and which names the review refuses.
-func (i *importer) warnOfNames(drafts []*draft, reviews []review.Review) {
+// warnOfReview says which tools a model will see under another name, and which names and schemas the review refuses.
+func (i *importer) warnOfReview(drafts []*draft, reviews []review.Review) {
 	var renamed []string
 	refused := map[string][]string{}
 	for n, k := range i.ws.Kinds {
@@ -165,8 +167,13 @@ func (i *importer) warnOfNames(drafts []*draft, reviews []review.Review) {
 		}
 		renamed = append(renamed, slices.Sorted(maps.Values(k.Renaming()))...)
 		for _, f := range reviews[n].Refusals {
-			refused[f.Rule] = append(refused[f.Rule], f.Tool)
+			if refused[f.Rule] = append(refused[f.Rule], f.Tool); f.Rule == review.BadSchema && len(refused[f.Rule]) == 1 {
+				i.warn("the review refuses the schema of %s: %s", f.Tool, f.Reason)
+			}
 		}
+	}
+	if others := refused[review.BadSchema]; len(others) > 1 {
+		i.warnOf(others[1:], "it refuses these tools' schemas too, and `thinkyeval review` says why")
 	}
 	i.warnOf(renamed, "offered to the model under these names, since two kinds have the name or providers refuse a character in it")
 	i.warnOf(refused[review.DuplicateName], "the review refuses these names, which are taken already (--prefix tells them apart)")

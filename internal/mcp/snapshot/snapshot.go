@@ -1,11 +1,12 @@
 // Package snapshot keeps a kind's contribution in step with the listing that it was
-// taken from. It takes new texts and schemas, keeps what people corrected, and says what differs.
+// taken from. It takes new texts and schemas, keeps the effects that people set, and says what differs.
 package snapshot
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	mcpclient "github.com/thinkyeval/thinkyeval/internal/mcp/client"
@@ -14,6 +15,7 @@ import (
 
 // Tools declares one kind's listed tools. A tool's effect and load are those of its _meta, or else those that it
 // has among the earlier tools. Failing that, its effect follows its hint, and in a large kind it loads by search.
+// An earlier effect of read also gives way if the server has stopped saying that the tool only reads.
 func Tools(rules workspace.Rules, listed []*mcpclient.Tool, earlier []workspace.Tool) ([]workspace.Tool, error) {
 	var load workspace.Loading
 	if len(listed) > workspace.MaxToolsPerKind && !rules.OffersAllTools {
@@ -25,10 +27,25 @@ func Tools(rules workspace.Rules, listed []*mcpclient.Tool, earlier []workspace.
 		if tool.Load != "" && !slices.Contains(tool.Load.Values(), string(tool.Load)) {
 			return nil, fmt.Errorf("%.100q gives %s as %.100q; expected %s", t.Name, mcpclient.LoadKey, tool.Load, strings.Join(tool.Load.Values(), ", "))
 		}
+		if tool.Effect == "" {
+			tool.ReadOnlyHint = t.Annotations.ReadOnly
+		}
+		if was.Effect == workspace.Read && lessSafe(was.ReadOnlyHint, t.Annotations.ReadOnly) {
+			was.Effect = ""
+		}
 		tool.At, tool.Effect, tool.Load = was.At, cmp.Or(tool.Effect, was.Effect, t.Hinted()), cmp.Or(tool.Load, was.Load, load, workspace.LoadOpenPanel)
 		tools[i] = tool
 	}
 	return tools, nil
+}
+
+// lessSafe reports whether a read-only hint has moved away from true: from true to none or false, or from none to false.
+// A person who set read against the earlier hint had not seen the new one.
+func lessSafe(before, now *bool) bool {
+	if now == nil {
+		return before != nil && *before
+	}
+	return !*now && (before == nil || *before)
 }
 
 // Guide returns a kind's guide after a listing. A server's instructions are the guide, except
@@ -63,6 +80,9 @@ const (
 	Changed = "changed"
 )
 
+// HintField is the Field of the one Change that leaves the Version as it was.
+const HintField = "read-only hint"
+
 func (c Change) String() string {
 	switch {
 	case c.Change != Changed:
@@ -88,6 +108,7 @@ func Changes(before, after *workspace.Contribution) []Change {
 		}
 		changes = slices.Concat(changes, TextChanges(&was, &t), changesOf(t.Name,
 			difference{"effect", textDifference(string(was.Effect), string(t.Effect))},
+			difference{HintField, textDifference(hintOf(&was), hintOf(&t))},
 			difference{"load", textDifference(string(was.Load), string(t.Load))}))
 	}
 	for _, t := range before.Tools {
@@ -99,6 +120,13 @@ func Changes(before, after *workspace.Contribution) []Change {
 		changes = append(changes, Change{Change: Changed, Field: "list of tools", Detail: "the same names stand in another order"})
 	}
 	return changes
+}
+
+func hintOf(t *workspace.Tool) string {
+	if t.ReadOnlyHint == nil {
+		return "none"
+	}
+	return strconv.FormatBool(*t.ReadOnlyHint)
 }
 
 // TextChanges lists how a tool's texts and schemas differ from those that it had before.

@@ -87,6 +87,7 @@ Tool.model_description: What it does, when to use it, when not to, and what it r
 Tool.input_schema: *input
 Tool.output_schema: {description: A JSON Schema of what it returns. Results are checked against it., type: object}
 Tool.effect: read changes nothing; propose hands the person a change to accept.
+Tool.read_only_hint: What the tool's server said at the last import, which writes this key. Only effect says how the tool is tested.
 Tool.load: When a turn binds the tool. The default is open-panel.
 
 Intent: {required: [name]}
