@@ -207,7 +207,16 @@ type stored struct {
 
 func replies(text string) *stored { return &stored{reply: text} }
 
-func (s *stored) Samples(trial string) ([]scoring.Sample, error) {
+func (s *stored) EachTrial(trials []string, use func(string, []scoring.Sample) bool) error {
+	for _, trial := range trials {
+		if !use(trial, s.samples(trial)) {
+			break
+		}
+	}
+	return nil
+}
+
+func (s *stored) samples(trial string) []scoring.Sample {
 	s.read++
 	turn := func(o scoring.Outcome, tool, args, text string) scoring.Sample {
 		o.TTFWMs = new(388.0)
@@ -217,11 +226,11 @@ func (s *stored) Samples(trial string) ([]scoring.Sample, error) {
 	failed := turn(scoring.Outcome{Reason: "called warmquery_read_query"}, "warmquery_read_query", `{"warmQueryLookup":"hot-pumps"}`, s.reply)
 	switch {
 	case strings.HasPrefix(trial, "ok"):
-		return []scoring.Sample{passed}, nil
+		return []scoring.Sample{passed}
 	case trial == "mixed":
-		return []scoring.Sample{failed, passed}, nil
+		return []scoring.Sample{failed, passed}
 	}
-	return []scoring.Sample{failed}, nil
+	return []scoring.Sample{failed}
 }
 
 func (s *stored) Prompts() (*result.Prompts, error) {

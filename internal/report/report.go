@@ -36,7 +36,7 @@ func Write(w io.Writer, format string, in Input) error {
 	if err != nil {
 		return err
 	}
-	buffered := bufio.NewWriter(w)
+	buffered := bufio.NewWriterSize(w, 64<<10)
 	if err := write(buffered, in); err != nil {
 		return err
 	}

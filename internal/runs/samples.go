@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -47,13 +48,37 @@ func (r *Run) Outcomes() ([]*scoring.Outcome, error) {
 }
 
 // Samples returns the samples of one trial, in the order in which they landed.
-func (r *Run) Samples(trial string) ([]scoring.Sample, error) {
-	var all []scoring.Sample
-	err := sqlitedb.Each(r.db, func(rows *sql.Rows) error {
-		var s scoring.Sample
-		err := rows.Scan(sqlitedb.JSON(&s.Outcome), sqlitedb.JSON(&s.Steps))
-		all = append(all, s)
-		return err
-	}, `SELECT outcome, steps FROM samples WHERE trial = ? ORDER BY rowid`, trial)
+func (r *Run) Samples(trial string) (all []scoring.Sample, err error) {
+	err = r.EachTrial([]string{trial}, func(_ string, samples []scoring.Sample) bool {
+		all = samples
+		return false
+	})
 	return all, err
+}
+
+// EachTrial calls use with the samples of each trial in turn, until it returns false.
+// It reads in one transaction, because locking the file takes longer than reading a trial.
+func (r *Run) EachTrial(trials []string, use func(trial string, samples []scoring.Sample) bool) error {
+	tx, err := r.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // nothing was written
+	query, err := tx.Prepare(`SELECT outcome, steps FROM samples WHERE trial = ? ORDER BY rowid`)
+	if err != nil {
+		return err
+	}
+	defer query.Close()
+	for _, trial := range trials {
+		var samples []scoring.Sample
+		err := sqlitedb.EachOf(query, func(rows *sql.Rows) error {
+			samples = append(samples, scoring.Sample{})
+			s := &samples[len(samples)-1]
+			return rows.Scan(sqlitedb.JSON(&s.Outcome), sqlitedb.JSON(&s.Steps))
+		}, trial)
+		if err != nil || !use(trial, samples) {
+			return err
+		}
+	}
+	return nil
 }

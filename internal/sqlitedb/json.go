@@ -4,6 +4,8 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // A JSONColumn is a value that is kept in a column as JSON text.
@@ -20,11 +22,11 @@ func (c JSONColumn[T]) Value() (driver.Value, error) {
 	return string(text), err
 }
 
-// Scan implements sql.Scanner.
+// Scan implements sql.Scanner. It decodes by the rules of encoding/json, with a faster implementation of them.
 func (c JSONColumn[T]) Scan(column any) error {
 	text, ok := column.(string)
 	if !ok {
 		return fmt.Errorf("want JSON text, have %T", column)
 	}
-	return json.Unmarshal([]byte(text), c.value)
+	return jsonv1.Unmarshal([]byte(text), c.value)
 }

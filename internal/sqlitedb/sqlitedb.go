@@ -132,6 +132,19 @@ func Each(db Querier, scan func(*sql.Rows) error, query string, args ...any) err
 	if err != nil {
 		return err
 	}
+	return scanAll(rows, scan)
+}
+
+// EachOf is Each for a prepared query.
+func EachOf(query *sql.Stmt, scan func(*sql.Rows) error, args ...any) error {
+	rows, err := query.Query(args...)
+	if err != nil {
+		return err
+	}
+	return scanAll(rows, scan)
+}
+
+func scanAll(rows *sql.Rows, scan func(*sql.Rows) error) error {
 	defer rows.Close()
 	for rows.Next() {
 		if err := scan(rows); err != nil {

@@ -65,7 +65,7 @@ func defuse(s string) string {
 }
 
 func obeyed(r rune) bool {
-	if r == '\n' || r == '\t' {
+	if ' ' <= r && r <= '~' || r == '\n' || r == '\t' {
 		return false
 	}
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) || r == unicode.ReplacementChar

@@ -32,6 +32,8 @@ type limits struct {
 type dataWriter struct {
 	w   *bufio.Writer
 	err error
+	// options holds the encoder's options for each limit on a text. They are costly to make anew for every value.
+	options map[int]json.Options
 }
 
 // encode is JSON that is safe inside a script element, with no text longer than chars.
@@ -39,15 +41,22 @@ func encode[T any](d *dataWriter, value T, chars int) []byte {
 	if d.err != nil {
 		return nil
 	}
+	if d.options[chars] == nil {
+		d.options[chars] = safeOptions(chars)
+	}
+	var data []byte
+	data, d.err = json.Marshal(value, d.options[chars])
+	return data
+}
+
+func safeOptions(chars int) json.Options {
 	text := json.MarshalToFunc(func(enc *jsontext.Encoder, s string) error {
 		if clipped := terminal.Clip(s, chars); len(clipped) < len(s) {
 			s = fmt.Sprintf("%s [cut; %d bytes in all]", clipped, len(s))
 		}
 		return enc.WriteToken(jsontext.String(terminal.Visible(s)))
 	})
-	var data []byte
-	data, d.err = json.Marshal(value, json.WithMarshalers(text), json.Deterministic(true), jsontext.EscapeForHTML(true))
-	return data
+	return json.JoinOptions(json.WithMarshalers(text), json.Deterministic(true), jsontext.EscapeForHTML(true))
 }
 
 func (d *dataWriter) element(id string, data []byte) {
@@ -56,7 +65,7 @@ func (d *dataWriter) element(id string, data []byte) {
 
 // writeData writes the entries, worst first, and then the descriptions, transcripts and prompts that they refer to.
 func writeData(w *bufio.Writer, v view.View, stored Stored) error {
-	d, l, all := &dataWriter{w: w}, newLister(v), rows(v.Result)
+	d, l, all := &dataWriter{w: w, options: map[int]json.Options{}}, newLister(v), rows(v.Result)
 	_, _ = w.WriteString(`<script type="application/json" id="entries">[`)
 	listed := 0
 	for size := 0; listed < min(len(all), maxEntries) && size < entryBytes; listed++ {

@@ -13,7 +13,7 @@ import (
 
 // Stored is the evidence that a run keeps beside its Result.
 type Stored interface {
-	Samples(trial string) ([]scoring.Sample, error)
+	EachTrial(trials []string, use func(trial string, samples []scoring.Sample) bool) error
 	Prompts() (*result.Prompts, error)
 }
 
@@ -51,22 +51,22 @@ func writeTrials(d *dataWriter, stored Stored, ids []string, troubled int) (writ
 	if err != nil {
 		return 0, err
 	}
-	prompts := newPrompts(all)
-	for size := 0; written < len(ids) && size < transcriptBytes; written++ {
-		samples, err := stored.Samples(ids[written])
-		if err != nil {
-			return 0, err
-		}
+	prompts, size := newPrompts(all), 0
+	err = stored.EachTrial(ids, func(id string, samples []scoring.Sample) bool {
 		t := trial{Samples: transcripts(samples)}
 		t.LeftOut = leftOut(samples, len(t.Samples))
-		prompts.include(ids[written], &t)
+		prompts.include(id, &t)
 		sharing := len(ids)
 		if written < troubled {
 			sharing = troubled
 		}
 		data := encode(d, t, min(max(transcriptBytes/sharing/8, 1000), maxLongChars))
 		d.element(fmt.Sprint("trial-", written), data)
-		size += len(data)
+		written, size = written+1, size+len(data)
+		return size < transcriptBytes
+	})
+	if err != nil {
+		return 0, err
 	}
 	d.element("prompts", encode(d, prompts, maxLongChars))
 	return written, nil
