@@ -16,7 +16,7 @@ import (
 func (r *remote) decisionCommands() []*cobra.Command {
 	var ruling registry.Approval
 	approve := r.rulingCommand("approve", "Make a pending version active", &ruling)
-	approve.Flags().StringVar((*string)(&ruling.Effect), "effect", "", "the tool's entry on the review list: read (the default) or propose")
+	approve.Flags().StringVar((*string)(&ruling.Effect), "effect", "", "the tool's entry on the review list: read or propose (default its approved effect, or propose)")
 	return []*cobra.Command{
 		r.evaluateToolCommand(),
 		approve,
@@ -66,7 +66,7 @@ func (r *remote) evaluateToolCommand() *cobra.Command {
 		return r.await(ev)
 	}, r.showEvaluation)
 	cmd.Flags().IntVar(&request.Version, "version", 0, "the version's `number` (default the newest)")
-	cmd.Flags().StringVar((*string)(&request.Effect), "effect", "", "evaluate it as read or propose (default its approved effect, or read)")
+	cmd.Flags().StringVar((*string)(&request.Effect), "effect", "", "evaluate it as read or propose (default its approved effect, or propose)")
 	cmd.Flags().BoolVar(&noWait, "no-wait", false, "start it and return; tools show gives the verdict later")
 	return cmd
 }

@@ -27,21 +27,24 @@ type Ruling struct {
 // An Approval is a Ruling that makes a version active.
 type Approval struct {
 	Ruling
-	Effect workspace.Effect `json:"effect,omitempty" jsonschema:"The tool's entry on the review list; read if unset."`
+	Effect workspace.Effect `json:"effect,omitempty" jsonschema:"The tool's entry on the review list. If unset, that of its active version, or else propose."`
 }
 
-func checkEffect(effect workspace.Effect) error {
-	return checkOneOf("effect", effect, workspace.Read, workspace.Propose)
+// effectOr returns the effect that was asked for, or else the one that the tool has. A tool that nobody
+// has called a read is taken to change things, so that an unasked call of it fails.
+func (t Tool) effectOr(asked workspace.Effect) (workspace.Effect, error) {
+	effect := cmp.Or(asked, t.Effect, workspace.Propose)
+	return effect, checkOneOf("effect", effect, workspace.Read, workspace.Propose)
 }
 
 // Approve makes a pending version active. It needs a reason unless the version has clearly passed an evaluation.
 func (s *Store) Approve(by tokens.Holder, tool string, a Approval) (ToolVersion, error) {
-	effect := cmp.Or(a.Effect, workspace.Read)
-	if err := checkEffect(effect); err != nil {
-		return ToolVersion{}, err
-	}
-	return s.decide(by, "approve", tool, a.Ruling, Pending, func(tx *sql.Tx, v *ToolVersion, e *Entry) error {
-		record, doubtful, err := evaluationRecord(tx, v.Key())
+	return s.decide(by, "approve", tool, a.Ruling, Pending, func(tx *sql.Tx, t Tool, v *ToolVersion, e *Entry) error {
+		effect, err := t.effectOr(a.Effect)
+		if err != nil {
+			return err
+		}
+		record, doubtful, err := evaluationRecord(tx, v.Key(), effect)
 		if err == nil && doubtful && e.Reason == "" {
 			return Conflict.At("reason", "is required to approve version %d, since %s", v.Number, record)
 		}
@@ -61,10 +64,10 @@ func (s *Store) Revoke(by tokens.Holder, tool string, r Ruling) (ToolVersion, er
 	return s.decide(by, "revoke", tool, r, Active, becomes(Revoked))
 }
 
-type outcome func(*sql.Tx, *ToolVersion, *Entry) error
+type outcome func(*sql.Tx, Tool, *ToolVersion, *Entry) error
 
 func becomes(status Status) outcome {
-	return func(_ *sql.Tx, v *ToolVersion, _ *Entry) error {
+	return func(_ *sql.Tx, _ Tool, v *ToolVersion, _ *Entry) error {
 		v.Status, v.Health = status, HealthUnknown
 		return nil
 	}
@@ -84,7 +87,7 @@ func (s *Store) decide(by tokens.Holder, action, tool string, r Ruling, from Sta
 		}
 		e.about(v)
 		e.Reason = strings.TrimSpace(r.Reason)
-		if err := apply(tx, &v, e); err != nil {
+		if err := apply(tx, t, &v, e); err != nil {
 			return err
 		}
 		v.Decision = &Decision{By: by.Name, At: e.At, Reason: e.Reason}

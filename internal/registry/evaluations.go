@@ -47,7 +47,7 @@ var ErrCutShort = errors.New("the server stopped before the evaluation finished:
 // An EvaluationRequest asks for an Evaluation.
 type EvaluationRequest struct {
 	Version int              `json:"version,omitempty" jsonschema:"The newest, if unset."`
-	Effect  workspace.Effect `json:"effect,omitempty" jsonschema:"If unset, the tool's approved effect, or else read."`
+	Effect  workspace.Effect `json:"effect,omitempty" jsonschema:"If unset, the tool's approved effect, or else propose."`
 }
 
 // Evaluations spend money, so a registrant can start only so many.
@@ -66,8 +66,8 @@ func (s *Store) StartEvaluation(by tokens.Holder, tool string, r EvaluationReque
 		if v, err = t.Numbered(cmp.Or(r.Version, t.Newest().Number)); err != nil {
 			return err
 		}
-		v.Effect = cmp.Or(r.Effect, v.Effect, t.Effect, workspace.Read)
-		if err := cmp.Or(checkEffect(v.Effect), checkMayEvaluate(tx, by, v)); err != nil {
+		v.Effect, err = t.effectOr(cmp.Or(r.Effect, v.Effect))
+		if err := cmp.Or(err, checkMayEvaluate(tx, by, v)); err != nil {
 			return err
 		}
 		e.about(v)
@@ -114,7 +114,7 @@ func latestEvaluation(q querier, k Key) (*Evaluation, error) {
 // evaluationRecord sums up a version's evaluations for its approval. A failure still
 // counts after a pass, and so does that of another version with the same description,
 // parameters and guide. Neither evaluating nor submitting again can thus fish for a pass.
-func evaluationRecord(q querier, k Key) (record string, doubtful bool, err error) {
+func evaluationRecord(q querier, k Key, effect workspace.Effect) (record string, doubtful bool, err error) {
 	latest, err := latestEvaluation(q, k)
 	switch {
 	case err != nil || latest == nil:
@@ -125,6 +125,8 @@ func evaluationRecord(q querier, k Key) (record string, doubtful bool, err error
 		return "its evaluation ended in an error", true, nil
 	case latest.Verdict != scoring.Pass:
 		return fmt.Sprintf("its evaluation's verdict is %s", latest.Verdict), true, nil
+	case latest.Effect == workspace.Read && effect == workspace.Propose:
+		return "its evaluation passed with the effect read, which excuses calls that propose does not", true, nil
 	}
 	var failed int
 	err = q.QueryRow(`SELECT coalesce(max(other.version), 0) FROM versions this

@@ -72,7 +72,7 @@ func TestActiveKinds(t *testing.T) {
 	if list.ID == get.ID || list.Text != "Use crm.get_customer?" || list.MustNotPick[0] != "erp_get_order" || list.Results != nil {
 		t.Errorf("the second ask is %+v", list)
 	}
-	if c := erp.Contribution; c.Status != workspace.Ready || len(c.Tools) != 1 || c.Tools[0].Effect != workspace.Read {
+	if c := erp.Contribution; c.Status != workspace.Ready || len(c.Tools) != 1 || c.Tools[0].Effect != workspace.Propose {
 		t.Errorf("erp is %+v", c)
 	}
 	if !hr.Broken() || !strings.Contains(hr.Unreadable[0].Message, `closest is "hr_get_person"`) {

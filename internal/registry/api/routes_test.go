@@ -195,7 +195,6 @@ func TestOtherBadRequestsNameTheirField(t *testing.T) {
 		{"POST " + tool + "/approve", `{"version":"1"}`, 400, "version"},
 		{"POST " + tool + "/approve", `{"version":2}`, 404, "version"},
 		{"POST " + tool + "/approve", `{"version":1}`, 409, "version"},
-		{"POST " + tool + "/approve", `{"version":1,"effect":"write"}`, 400, "effect"},
 		{"POST " + tool + "/reject", `{"version":1}`, 409, "version"},
 		{"POST " + tool + "/evaluate", `{"effect":"write"}`, 400, "effect"},
 		{"POST " + tool + "/versions", `{"name":"crm.get_other"}`, 400, "name"},

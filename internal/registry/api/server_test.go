@@ -196,7 +196,7 @@ func registration(endpoint, changes string) string {
 func (f *fixture) ready(endpoint, changes string) {
 	f.Helper()
 	f.want("crm", "POST /v1/tools", registration(endpoint, changes), 201)
-	f.want("admin", "POST "+tool+"/approve", `{"version":1,"reason":"a fixture"}`, 200, `"status":"active"`, `"effect":"read"`)
+	f.want("admin", "POST "+tool+"/approve", `{"version":1,"reason":"a fixture"}`, 200, `"status":"active"`, `"effect":"propose"`)
 	f.want("admin", "POST /v1/agents", `{"name":"support","trust_level":"standard"}`, 201)
 	f.want("admin", "POST /v1/agents/support/assignments", `{"tool_id":"crm.get_customer"}`, 201)
 }

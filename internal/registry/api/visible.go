@@ -1,7 +1,9 @@
 package api
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -20,7 +22,7 @@ func (s *server) visibleTool(r *request) (registry.Tool, error) {
 		if v.CheckOwner(r.by) != nil {
 			v.EndpointURL, v.HealthURL, v.Auth, v.Asks, v.Evaluation, v.Decision = "", "", nil, nil, nil, nil
 		} else if v.Evaluation != nil && v.Evaluation.Result != nil {
-			withhold(v.Evaluation.Result, v.Owns())
+			v.Evaluation = withheld(v.Evaluation, v.Owns())
 		}
 	}
 	narrow(&t.ToolVersion)
@@ -37,6 +39,29 @@ func (s *server) ownTool(r *request) (registry.Tool, error) {
 		return t, err
 	}
 	return t, t.CheckOwner(r.by)
+}
+
+// withheld returns an evaluation as its registrant may see it. The id of an ask that has none of its own
+// starts with the ask's first words, so wherever that of another's ask stands, only its hash is left.
+func withheld(ev *registry.Evaluation, owns func(kind, ask string) bool) *registry.Evaluation {
+	var replacements []string
+	hideID := func(kind, text string) {
+		if id := workspace.AskID(text); !owns(kind, text) {
+			replacements = append(replacements, id, id[strings.LastIndexByte(id, '-')+1:])
+		}
+	}
+	for _, a := range ev.Result.Asks {
+		hideID(a.Kind, a.Text)
+	}
+	for _, c := range ev.Result.Confusions {
+		hideID(c.Kind, c.Text)
+	}
+	// The evaluation was read from JSON, and an id needs no escape in it, so neither step can fail.
+	text, _ := json.Marshal(ev)
+	var visible registry.Evaluation
+	_ = json.Unmarshal([]byte(strings.NewReplacer(replacements...).Replace(string(text))), &visible)
+	withhold(visible.Result, owns)
+	return &visible
 }
 
 // withhold takes out of a result the asks that others wrote, and what it says of the workspace's files.

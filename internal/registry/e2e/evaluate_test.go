@@ -55,6 +55,20 @@ func TestSubmittingAgainDoesNotShedAFailure(t *testing.T) {
 	s.tools(s.admin, "", "approve crm.get_customer --version 4", 0, "is active")
 }
 
+func TestAnEffectIsNeverLoweredOrRaisedUnseen(t *testing.T) {
+	t.Parallel()
+	s := serve(t, newWorkspace(t))
+	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	s.tools(s.admin, "", "evaluate crm.get_customer --effect read", 0, "pass")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1 --effect write", 2, "effect")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1", 1, "passed with the effect read")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1 --effect read", 0, "with the effect read")
+	for _, c := range [][2]string{{"2", "read"}, {"3 --effect propose", "propose"}, {"4", "propose"}} {
+		s.tools(s.admin, "display_name: Number "+c[0], "add-version crm.get_customer -", 0, "pending_approval")
+		s.tools(s.admin, "", "approve crm.get_customer --reason moved --version "+c[0], 0, "with the effect "+c[1])
+	}
+}
+
 func TestAToolThatTakesAnotherKindsAskFails(t *testing.T) {
 	t.Parallel()
 	const taken = "Who is the customer c-17?"
@@ -80,7 +94,7 @@ func TestAToolThatTakesAnotherKindsAskFails(t *testing.T) {
 		for as, shown := range map[api.Client]bool{s.admin: true, s.plain: false} {
 			text, err := api.Send[json.RawMessage](t.Context(), as, "GET", "/v1/tools/rival.get_customer"+route, nil)
 			has := func(part string) bool { return strings.Contains(string(text), part) }
-			if err != nil || has(taken) != shown || has("evals/") != shown || !has(`"ask":"Only my own.","digest"`) {
+			if err != nil || has(taken) != shown || has("who-is-the") != shown || has("evals/") != shown || !has(`"ask":"Only my own.","digest"`) {
 				t.Errorf("%s as %s: %v, %s", route, as.Token, err, text)
 			}
 		}

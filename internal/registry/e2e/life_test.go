@@ -45,7 +45,7 @@ func TestLifeOfATool(t *testing.T) {
 		t.Fatalf("%d requests reached the endpoint before its approval", n)
 	}
 
-	s.tools(s.admin, "", "approve crm.get_customer --version 1", 0, "is active, with the effect read")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1 --effect read", 0, "is active, with the effect read")
 	s.tools(s.plain, "", call, 1, "is not assigned")
 	s.tools(s.admin, "", "assign support crm.get_customer", 0, "version 1")
 	s.tools(s.plain, "", call, 0, `{"name":"Ada"}`)
