@@ -95,6 +95,8 @@ type Outcome struct {
 	Usage   *model.Usage `json:"usage,omitempty"`    // summed over the steps; nil if any step had none
 	CostUSD *float64     `json:"cost_usd,omitempty"` // as the provider reported it, or else from the price
 
+	// Among is a digest of the rival kinds that samples of format 1 carry. Nothing reads it, but an export keeps it.
+	Among string `json:"among,omitempty"`
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`

@@ -1,0 +1,1 @@
+max_samples: 10

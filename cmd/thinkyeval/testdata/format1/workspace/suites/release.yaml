@@ -1,0 +1,1 @@
+min_samples: 2
