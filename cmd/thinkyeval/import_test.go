@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/mockmcp"
 )
 
 // newFolder returns a site that is not a workspace yet.
@@ -22,53 +22,12 @@ func newFolder(t *testing.T) *site {
 // onMock is the flags that run a command on the site's mock model.
 func (s *site) onMock() string { return " --model mock --base-url " + s.mock.URL }
 
-// A toolServer is an MCP server over HTTP that lists any text, and fails the test if a tool is called.
-type toolServer struct {
-	*httptest.Server
-	mu                  sync.Mutex
-	tools, instructions string
-	admit               func(http.ResponseWriter, *http.Request) bool // nil admits all
+// newToolServer starts an MCP server, and fails the test if any of its tools is called.
+func newToolServer(t *testing.T, instructions string, tools ...string) *mockmcp.Server {
+	server := mockmcp.Start(t, instructions, tools...)
+	t.Cleanup(func() { equal(t, "the tools that were called", server.Called(), "") })
+	return server
 }
-
-func newToolServer(t *testing.T, instructions string, tools ...string) *toolServer {
-	m := &toolServer{tools: strings.Join(tools, ","), instructions: instructions}
-	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.admit != nil && !m.admit(w, r) {
-			return
-		}
-		var req struct {
-			ID     json.RawMessage
-			Method string
-		}
-		_ = json.NewDecoder(r.Body).Decode(&req)
-		answer := `"error":{"code":-32601,"message":"unknown"}`
-		switch {
-		case req.ID == nil:
-			w.WriteHeader(http.StatusAccepted)
-			return
-		case req.Method == "initialize":
-			answer = fmt.Sprintf(`"result":{"protocolVersion":"2025-11-25","capabilities":{},"serverInfo":{"name":"m","version":"1"},"instructions":%q}`, m.instructions)
-		case req.Method == "tools/list":
-			answer = `"result":{"tools":[` + m.tools + `]}`
-		case req.Method == "tools/call":
-			t.Error("a tool was called")
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, req.ID, answer)
-	}))
-	t.Cleanup(m.Close)
-	return m
-}
-
-func (m *toolServer) change(edit func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	edit()
-}
-
-func (m *toolServer) list(tools ...string) { m.change(func() { m.tools = strings.Join(tools, ",") }) }
 
 func listed(name, description string) string {
 	return fmt.Sprintf(`{"name":%q,"description":%q,"inputSchema":{"type":"object","properties":{}}}`, name, description)
@@ -136,9 +95,7 @@ func TestEveryWayOfSavingToolsKeepsTheSchema(t *testing.T) {
 func TestAClientsSettingsGateAsTheyAre(t *testing.T) {
 	s := newFolder(t)
 	memory, graph := newToolServer(t, "Remember things.", searchNodes, addNote), newToolServer(t, "", searchNodes, drawChart)
-	graph.change(func() {
-		graph.admit = func(_ http.ResponseWriter, r *http.Request) bool { return r.Header.Get("X-Key") == "the-key-of-graph" }
-	})
+	graph.Admit(func(_ http.ResponseWriter, r *http.Request) bool { return r.Header.Get("X-Key") == "the-key-of-graph" })
 	s.Files["mcp.json"] = fmt.Sprintf(`{"mcpServers": { // as an editor keeps it
 		"memory": {"url": %q},
 		"my graph": {"type": "http", "url": %q, "headers": {"X-Key": "${GRAPH_KEY}"}},
@@ -196,7 +153,7 @@ func TestUpdateKeepsAsksAndCorrectedEffects(t *testing.T) {
 	s.text(0, "import mcp --kind memory --update "+server.URL).says("is up to date")
 	equal(t, "the file", s.read(file), corrected)
 
-	server.list(listed("search_nodes", "Searches the graph for people."), drawChart)
+	server.List(listed("search_nodes", "Searches the graph for people."), drawChart)
 	s.text(0, "import mcp --kind memory --update "+server.URL).says(
 		`changed the description of memory_search_nodes: "…rches the graph for people." in place of "…rches the graph for nodes."`,
 		"added memory_draw_chart", "removed memory_notes_add", "which are gone: memory_notes_add", "new or changed tools: memory_draw_chart", "is kept as results/replaced/memory-")
@@ -213,7 +170,7 @@ func TestAKindThatNamesItsServerIsListedOnEveryRun(t *testing.T) {
 	s.text(0, "import mcp --update")
 	before := s.run(0, "gate").kind("memory").Version
 
-	server.list(listed("search_nodes", "Searches the graph for nodes and edges."))
+	server.List(listed("search_nodes", "Searches the graph for nodes and edges."))
 	tools := s.offered("memory")
 	equal(t, "the description", tools["search_nodes"].Description, "Searches the graph for nodes and edges.")
 	holds(t, s.text(0, "run").flat(), "differ from evals/memory/contribution.yaml", "changed the description of search_nodes")
@@ -234,7 +191,7 @@ func TestThePlatformsServerNamesWhatDiffersEvenInARefusedKind(t *testing.T) {
 	server := newToolServer(t, "", searchNodes, drawChart)
 	s.Files["thinkyeval.json"] = obj{"assistant": obj{"model": "builtin"}, "server": obj{"url": server.URL}}
 	s.text(0, "import mcp --kind memory "+server.URL)
-	server.list(listed("search_nodes", "Searches the graph for people."), drawChart)
+	server.List(listed("search_nodes", "Searches the graph for people."), drawChart)
 	var differing []string
 	for _, refusal := range s.run(1, "review").kind("memory").Refusals {
 		if strings.Contains(refusal.Reason, `another description: "…rches the graph for people."`) {
@@ -264,14 +221,12 @@ func TestAServerGetsItsHeaderOrSaysOAuth(t *testing.T) {
 	s := newFolder(t)
 	server := newToolServer(t, "", drawChart)
 	want := func(challenge string) {
-		server.change(func() {
-			server.admit = func(w http.ResponseWriter, r *http.Request) bool {
-				if r.Header.Get("X-API-Key") != "the-right-key" {
-					w.Header().Set("WWW-Authenticate", challenge)
-					w.WriteHeader(http.StatusUnauthorized)
-				}
-				return r.Header.Get("X-API-Key") == "the-right-key"
+		server.Admit(func(w http.ResponseWriter, r *http.Request) bool {
+			if r.Header.Get("X-API-Key") != "the-right-key" {
+				w.Header().Set("WWW-Authenticate", challenge)
+				w.WriteHeader(http.StatusUnauthorized)
 			}
+			return r.Header.Get("X-API-Key") == "the-right-key"
 		})
 	}
 	line := "import mcp --kind sales " + server.URL

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 )
 
 // An outcome is all that one command printed and sent.
@@ -177,12 +179,7 @@ func find[T any](t *testing.T, what string, list []T, match func(T) bool) T {
 	return list[i]
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()

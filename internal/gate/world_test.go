@@ -13,6 +13,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -44,12 +45,7 @@ func newWorld(t testing.TB, kinds int, seed uint64) world {
 	return world{ws: *ws.(*workspace.Workspace), model: testspace.NewModel(seed)}
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 // edit changes a copy of the i-th kind, and leaves other branches as they are.
 func (w *world) edit(i int, change func(*workspace.Kind)) {

@@ -15,6 +15,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/reword"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -119,12 +120,7 @@ func load(t *testing.T, kinds int) *workspace.Workspace {
 	return ws
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 // play runs one search, and reports whether the row's candidate was accepted.
 func (w *world) play(t *testing.T, ws workspace.Workspace, r row) (bool, *improve.Report) {

@@ -11,21 +11,15 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/registry/tokens"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/registrytest"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 var admin = tokens.Holder{Name: "admin", Admin: true}
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func open(t *testing.T, path, passphrase string) *registry.Store {
-	s := must(registry.Open(path, passphrase))
+	s := testkit.Value(registry.Open(path, passphrase))
 	t.Cleanup(func() { s.Close() })
 	return s
 }
@@ -35,8 +29,8 @@ func activate(s *registry.Store, name, guide, asks string) registry.ToolVersion 
 	if r.Guide = guide; asks != "" {
 		r.Asks = []byte(asks)
 	}
-	must(s.Register(admin, r))
-	return must(s.Approve(admin, name, registry.Approval{Ruling: registry.Ruling{Version: 1, Reason: "a fixture"}}))
+	testkit.Value(s.Register(admin, r))
+	return testkit.Value(s.Approve(admin, name, registry.Approval{Ruling: registry.Ruling{Version: 1, Reason: "a fixture"}}))
 }
 
 func TestActiveKinds(t *testing.T) {
@@ -51,13 +45,13 @@ func TestActiveKinds(t *testing.T) {
 		`{"results":{"crm.get_customer":{"name":"a.b"}},"asks":[{"id":"a","ask":"Who?","must_pick":{"any":["crm.get_customer"]}}]}`)
 	activate(s, "erp.get_order", "", "")
 	activate(s, "hr_get_person", "", `[{"ask":"Who?","must_pick":"hr.get_persen"}]`)
-	must(s.Register(admin, registrytest.Customer("pending.get_thing", "https://crm.invalid/")))
-	must(s.AddVersion(admin, "erp.get_order", registrytest.Customer("erp.get_order", "https://crm.invalid/")))
+	testkit.Value(s.Register(admin, registrytest.Customer("pending.get_thing", "https://crm.invalid/")))
+	testkit.Value(s.AddVersion(admin, "erp.get_order", registrytest.Customer("erp.get_order", "https://crm.invalid/")))
 	if err := s.SetHealth(sick, registry.Unhealthy, "down"); err != nil {
 		t.Fatal(err)
 	}
 
-	kinds := must(registry.ActiveKinds(ws, path))
+	kinds := testkit.Value(registry.ActiveKinds(ws, path))
 	if len(kinds) != 3 || len(ws.Kinds) != 0 || ws.Add(kinds...) != nil {
 		t.Fatalf("%d kinds, and %d in the workspace", len(kinds), len(ws.Kinds))
 	}
@@ -84,7 +78,7 @@ func TestActiveKinds(t *testing.T) {
 
 	staged := &workspace.Workspace{}
 	sick.Description = "A candidate."
-	kind := staged.Kind(must(s.Stage(staged, sick)))
+	kind := staged.Kind(testkit.Value(s.Stage(staged, sick)))
 	if c := kind.Contribution; len(staged.Kinds) != 3 || c.Status != workspace.Ready || len(c.Tools) != 2 || c.Tools[0].Description != "A candidate." {
 		t.Errorf("staged, crm is %+v", c)
 	}
@@ -95,20 +89,20 @@ func TestASecretResolvesOnlyForItsHostAndKey(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "registry.db")
 	s := open(t, path, "one")
 	for host, value := range map[string]string{"CRM.invalid": "any-port", "crm.invalid:8443": "one-port", "erp.invalid:443": "tls", "[2001:db8::1]": "six"} {
-		must(s.BindSecret(admin, registry.NewSecret{Name: "crm", Host: host, Value: value}))
+		testkit.Value(s.BindSecret(admin, registry.NewSecret{Name: "crm", Host: host, Value: value}))
 	}
 	for address, want := range map[string]string{
 		"https://Crm.Invalid:1/x": "any-port", "https://crm.invalid:8443": "one-port", "https://erp.invalid": "tls", "https://[2001:db8::1]:9": "six",
 		"http://erp.invalid": "", "https://crm.invalid.evil.invalid": "", "https://sub.crm.invalid": "", "https://evil.invalid/crm.invalid": "",
 	} {
-		if got, err := s.SecretFor("crm", must(url.Parse(address))); got != want || (err == nil) != (want != "") {
+		if got, err := s.SecretFor("crm", testkit.Value(url.Parse(address))); got != want || (err == nil) != (want != "") {
 			t.Errorf("%s gets %q, %v; want %q", address, got, err, want)
 		}
 	}
-	if _, err := open(t, path, "two").SecretFor("crm", must(url.Parse("https://crm.invalid"))); err == nil || !strings.Contains(err.Error(), "tools secrets rekey") {
+	if _, err := open(t, path, "two").SecretFor("crm", testkit.Value(url.Parse("https://crm.invalid"))); err == nil || !strings.Contains(err.Error(), "tools secrets rekey") {
 		t.Errorf("under another key: %v", err)
 	}
-	if strings.Contains(string(must(os.ReadFile(path+"-wal"))), "any-port") {
+	if strings.Contains(string(testkit.Value(os.ReadFile(path+"-wal"))), "any-port") {
 		t.Error("the log on disk holds a secret")
 	}
 }
@@ -116,8 +110,8 @@ func TestASecretResolvesOnlyForItsHostAndKey(t *testing.T) {
 func TestDeliveriesKeepTheirOrderAndGiveUpAfterThreeDays(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "registry.db"), "")
 	v := activate(s, "crm.get_customer", "", "")
-	must(s.AddWebhook(admin, registry.NewWebhook{URL: "https://crm.invalid/hook", Secret: "hush"}))
-	must(s.AddWebhook(tokens.Holder{Name: "stranger"}, registry.NewWebhook{URL: "https://stranger.invalid/hook", Secret: "hush"}))
+	testkit.Value(s.AddWebhook(admin, registry.NewWebhook{URL: "https://crm.invalid/hook", Secret: "hush"}))
+	testkit.Value(s.AddWebhook(tokens.Holder{Name: "stranger"}, registry.NewWebhook{URL: "https://stranger.invalid/hook", Secret: "hush"}))
 	for _, health := range []registry.Health{registry.Healthy, registry.Unhealthy, registry.Unhealthy, registry.Healthy} {
 		if err := s.SetHealth(v, health, ""); err != nil {
 			t.Fatal(err)
@@ -125,7 +119,7 @@ func TestDeliveriesKeepTheirOrderAndGiveUpAfterThreeDays(t *testing.T) {
 	}
 	start := time.Unix(1e9, 0)
 	for now := start; now.Sub(start) < 100*time.Hour; now = now.Add(time.Minute) {
-		switch due := must(s.Due(now)); {
+		switch due := testkit.Value(s.Due(now)); {
 		case len(due) > 1:
 			t.Fatalf("due at once: %+v", due)
 		case len(due) == 0:

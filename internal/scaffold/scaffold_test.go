@@ -12,15 +12,11 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/model/builtin"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/schema"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func TestEveryFileLoadsAndFitsTheSchemaThatItNames(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "demo")

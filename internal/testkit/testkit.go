@@ -10,3 +10,11 @@ func Must(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// Value returns the result of a call that must not fail, and panics if it did.
+func Value[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -23,12 +24,7 @@ func newShop(t testing.TB) string {
 	return dir
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 // load requires that every kind can be read.
 func load(t testing.TB, dir string) *workspace.Workspace {

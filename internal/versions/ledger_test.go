@@ -13,19 +13,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newLedger(t *testing.T, events ...Event) *Ledger {
 	t.Helper()
-	l := must(Open(Path(t.TempDir())))
+	l := testkit.Value(Open(Path(t.TempDir())))
 	t.Cleanup(func() { _ = l.Close() })
 	if err := l.Create(); err != nil {
 		t.Fatal(err)
@@ -44,7 +38,7 @@ func record(t *testing.T, l *Ledger, events ...Event) {
 func text(t *testing.T, l *Ledger) string {
 	t.Helper()
 	var b strings.Builder
-	if err := WriteText(&b, must(l.Export())); err != nil {
+	if err := WriteText(&b, testkit.Value(l.Export())); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -57,7 +51,7 @@ func TestExplain(t *testing.T) {
 	l := newLedger(t, alarm.Event(Passed, "r1", Detail{Parts: parts, Assistant: "a"}))
 	explains := func(k Key, parts Conditions, want string) {
 		t.Helper()
-		h := must(l.History())
+		h := testkit.Value(l.History())
 		if passed, why := h.Stands(k, parts.ModelID()), h.Explain(k, parts); !strings.HasPrefix(why, want) || passed != (want == "passed on") {
 			t.Errorf("%v: got %v, %q; want %q", k, passed, why, want)
 		}
@@ -68,13 +62,13 @@ func TestExplain(t *testing.T) {
 	explains(Key{"alarm", "v1", "c2"}, Conditions{"asks": "2", "model": "1", "server": "1"}, "changed: asks, posture, server")
 	record(t, l, Key{"alarm", "v1", ""}.Event(Withdrawn, "r2", Detail{Assistant: "another"}))
 	explains(alarm, parts, "passed on")
-	if revoked := must(l.Revoke("alarm", "", "bad")); len(revoked) != 1 {
+	if revoked := testkit.Value(l.Revoke("alarm", "", "bad")); len(revoked) != 1 {
 		t.Errorf("revoked %v", revoked)
 	}
 	explains(alarm, parts, "withdrawn: bad")
 	record(t, l, alarm.Event(Passed, "r3", Detail{Assistant: "a"})) // later, but made without knowing of the withdrawal
 	explains(alarm, parts, "withdrawn: bad")
-	record(t, l, alarm.Event(Passed, "r4", Detail{Assistant: "a", Clears: must(l.History()).Withdrawals("alarm", "v1", "b")}))
+	record(t, l, alarm.Event(Passed, "r4", Detail{Assistant: "a", Clears: testkit.Value(l.History()).Withdrawals("alarm", "v1", "b")}))
 	explains(alarm, parts, "passed on")
 	record(t, l, Key{Conditions: parts.ModelID()}.Event(Answered, "r5", Detail{Answered: []string{"new"}}))
 	explains(alarm, parts, "changed: the model now answers as new")
@@ -83,12 +77,12 @@ func TestExplain(t *testing.T) {
 func TestAFailureStaysOnRecordAcrossVersionsUntilAPassClearsIt(t *testing.T) {
 	weak := []Failure{{Kind: "alarm", Ask: "weak"}}
 	l := newLedger(t, Key{"alarm", "v1", "m"}.Event(Failed, "r1", Detail{ModelID: "m", Failures: weak}), Key{"alarm", "v2", "c"}.Event(Passed, "elsewhere", Detail{ModelID: "another model", Clears: []string{"r1"}}))
-	failures, sources := must(l.History()).OnRecord("alarm", "m")
-	if other, _ := must(l.History()).OnRecord("alarm", "another model"); !cmp.Equal(failures, weak) || len(other) > 0 {
+	failures, sources := testkit.Value(l.History()).OnRecord("alarm", "m")
+	if other, _ := testkit.Value(l.History()).OnRecord("alarm", "another model"); !cmp.Equal(failures, weak) || len(other) > 0 {
 		t.Errorf("on record: %v, and %v on another model", failures, other)
 	}
 	record(t, l, Key{"alarm", "v3", "c"}.Event(Passed, "r2", Detail{Clears: sources, ModelID: "m"}))
-	if failures, _ := must(l.History()).OnRecord("alarm", "m"); len(failures) > 0 || strings.Contains(text(t, l), "weak") {
+	if failures, _ := testkit.Value(l.History()).OnRecord("alarm", "m"); len(failures) > 0 || strings.Contains(text(t, l), "weak") {
 		t.Errorf("after a pass: %v in\n%s", failures, text(t, l))
 	}
 }
@@ -105,14 +99,14 @@ func TestOnlyTheNewestRecordsAreKeptWhateverTheOrderOfImport(t *testing.T) {
 		events, sources = append(events, e), append(sources, e.Source)
 	}
 	whole := newLedger(t)
-	must(whole.Import(events))
-	if kept := must(whole.Export()); len(kept) != 4 || Read[Rates](&kept[2])["a"][0] != 28 {
+	testkit.Value(whole.Import(events))
+	if kept := testkit.Value(whole.Export()); len(kept) != 4 || Read[Rates](&kept[2])["a"][0] != 28 {
 		t.Fatalf("kept:\n%s", text(t, whole))
 	}
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 	pieces := newLedger(t)
 	for part := range slices.Chunk(events, 7) {
-		must(pieces.Import(part))
+		testkit.Value(pieces.Import(part))
 	}
 	if diff := cmp.Diff(text(t, whole), text(t, pieces)); diff != "" {
 		t.Error(diff)
@@ -132,23 +126,23 @@ func TestFailedSamplesOfFormat1GoOnRecord(t *testing.T) {
 	sample := alarm.Event(Sampled, "r1/1", Detail{Outcome: &scoring.Outcome{}})
 	sample.Format = 1
 	l := newLedger(t, sample)
-	if failures, _ := must(l.History()).OnRecord("alarm", "m"); !cmp.Equal(failures, []Failure{{Kind: "alarm", Ask: All}}) {
+	if failures, _ := testkit.Value(l.History()).OnRecord("alarm", "m"); !cmp.Equal(failures, []Failure{{Kind: "alarm", Ask: All}}) {
 		t.Errorf("on record: %v", failures)
 	}
 	record(t, l, Key{"alarm", "v2", "c2"}.Event(Passed, "r2", Detail{}))
-	if failures, _ := must(l.History()).OnRecord("alarm", "m"); len(failures) > 0 || len(must(l.Export())) != 1 {
+	if failures, _ := testkit.Value(l.History()).OnRecord("alarm", "m"); len(failures) > 0 || len(testkit.Value(l.Export())) != 1 {
 		t.Errorf("after a pass: %v in\n%s", failures, text(t, l))
 	}
 }
 
 // testdata/format1.jsonl and format1.db stand for what users have stored. They are never rewritten.
 func TestStoredFormatsStillOpen(t *testing.T) {
-	want := string(must(os.ReadFile("testdata/format1.jsonl")))
+	want := string(testkit.Value(os.ReadFile("testdata/format1.jsonl")))
 	path := t.TempDir() + "/versions.db"
-	if err := os.WriteFile(path, must(os.ReadFile("testdata/format1.db")), 0o600); err != nil {
+	if err := os.WriteFile(path, testkit.Value(os.ReadFile("testdata/format1.db")), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	l := must(Open(path))
+	l := testkit.Value(Open(path))
 	defer l.Close()
 	if diff := cmp.Diff(want, text(t, l)); diff != "" {
 		t.Error(diff)
@@ -156,14 +150,14 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 }
 
 func TestTextMergesInAnyOrderAsAnyEditorSavesIt(t *testing.T) {
-	want := string(must(os.ReadFile("testdata/format1.jsonl")))
+	want := string(testkit.Value(os.ReadFile("testdata/format1.jsonl")))
 	rng := rand.New(rand.NewPCG(5, 6))
 	for range 5 {
 		lines := slices.Repeat(strings.Split(want, "\n"), 2)
 		rng.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		l := newLedger(t)
 		for part := range slices.Chunk(lines, 4) {
-			must(l.Import(must(ReadText(strings.NewReader("\ufeff"+strings.Join(part, "\r\n")), "part"))))
+			testkit.Value(l.Import(testkit.Value(ReadText(strings.NewReader("\ufeff"+strings.Join(part, "\r\n")), "part"))))
 		}
 		if diff := cmp.Diff(want, text(t, l)); diff != "" {
 			t.Fatal(diff)
@@ -187,7 +181,7 @@ func TestReadTextNamesTheLine(t *testing.T) {
 }
 
 func FuzzReadText(f *testing.F) {
-	f.Add(must(os.ReadFile("testdata/format1.jsonl")))
+	f.Add(testkit.Value(os.ReadFile("testdata/format1.jsonl")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		events, _ := ReadText(bytes.NewReader(data), "f")
 		for _, e := range events {

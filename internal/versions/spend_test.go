@@ -5,11 +5,13 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 )
 
 func spentOn(l *Ledger) Spending {
 	var day Day
-	for _, e := range must(l.Events(Spent)) {
+	for _, e := range testkit.Value(l.Events(Spent)) {
 		day = day.Union(Read[Day](&e))
 	}
 	return day.Total()
@@ -25,14 +27,14 @@ func TestGatesCountOnceHoweverLedgersAreMerged(t *testing.T) {
 	for n := range listedGates {
 		l := ledgers[rng.IntN(len(ledgers))]
 		if n > 0 && rng.IntN(2) == 0 {
-			must(l.Import(exports[rng.IntN(n)]))
+			testkit.Value(l.Import(exports[rng.IntN(n)]))
 		}
 		record(t, l, gateAt(n))
-		exports = append(exports, must(l.Export()))
+		exports = append(exports, testkit.Value(l.Export()))
 	}
 	all := newLedger(t)
 	for _, i := range rng.Perm(len(exports)) {
-		must(all.Import(exports[i]))
+		testkit.Value(all.Import(exports[i]))
 	}
 	if got, want := spentOn(all), (Spending{Runs: listedGates, Calls: 10 * listedGates, USD: 0.25 * listedGates}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -41,12 +43,12 @@ func TestGatesCountOnceHoweverLedgersAreMerged(t *testing.T) {
 
 func TestADayOfGatesIsOneLineOfBoundedSize(t *testing.T) {
 	l := newLedger(t, GateSpent("run", time.Unix(0, 0), Spend{Calls: 1}))
-	early := must(l.Export())
+	early := testkit.Value(l.Export())
 	for n := range 2 * listedGates {
 		record(t, l, gateAt(n))
 	}
-	must(l.Import(early))
-	events := must(l.Export())
+	testkit.Value(l.Import(early))
+	events := testkit.Value(l.Export())
 	if got, want := spentOn(l), (Spending{Runs: 65, Calls: 641, USD: 16, Unpriced: 1}); got != want || len(events) != 1 || len(Read[Day](&events[0]).Gates) != listedGates {
 		t.Errorf("got %+v, want %+v, in\n%s", got, want, text(t, l))
 	}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 )
 
 // changes are files to lay over the plant workspace.
@@ -24,12 +26,7 @@ const (
 	baselinePath     = "suites/baselines/query-assistant.yaml"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func equal[T any](t *testing.T, got, want T, opts ...cmp.Option) {
 	t.Helper()

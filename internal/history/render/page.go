@@ -64,7 +64,7 @@ func Page(w io.Writer, h *history.History) error {
 	}
 	d.Style, d.Policy = page.Style(style)
 	var html strings.Builder
-	if err := template.Must(template.New("history").Parse(markup)).Execute(&html, d); err != nil {
+	if err := template.Must(template.New("history").Parse(page.Head+markup)).Execute(&html, d); err != nil {
 		return err
 	}
 	_, err := io.WriteString(w, terminal.Visible(html.String()))

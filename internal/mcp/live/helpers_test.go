@@ -1,19 +1,17 @@
 package live_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/cli"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
+	"github.com/thinkyeval/thinkyeval/internal/testkit/mockmcp"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -33,12 +31,7 @@ func binary(t *testing.T) string {
 	return path
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 // expect runs thinkyeval, and looks for texts in all that it prints, however that is wrapped.
 func expect(t *testing.T, dir, args string, exit int, texts ...string) {
@@ -106,62 +99,13 @@ func setPlatform(t *testing.T, dir, platform string) {
 	must(t, os.WriteFile(filepath.Join(dir, "thinkyeval.yaml"), []byte("assistant: {model: builtin}\n"+platform), 0o666))
 }
 
-// A mock is an MCP server that lists any text, as the SDK's would not, and notes the calls that it gets.
-type mock struct {
-	*httptest.Server
-	mu     sync.Mutex
-	tools  string
-	called []string
-}
-
-func newMock(t *testing.T, tools string) *mock {
-	m := &mock{tools: tools}
-	m.Server = httptest.NewServer(m)
-	t.Cleanup(m.Close)
+func newMock(t *testing.T, tools string) *mockmcp.Server {
+	m := mockmcp.Start(t, "", tools)
+	m.Answer("from the server: pump_read_level")
 	return m
 }
 
-func (m *mock) key(settings string) string {
+// serverKey is the line of the platform file that names a mock, with further settings.
+func serverKey(m *mockmcp.Server, settings string) string {
 	return fmt.Sprintf("server: {url: %q, %s}\n", m.URL, settings)
-}
-
-func (m *mock) list(tools string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.tools = tools
-}
-
-// calls names the tools that were called, each once.
-func (m *mock) calls() string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return strings.Join(slices.Compact(slices.Sorted(slices.Values(m.called))), " ")
-}
-
-func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var req struct {
-		ID     json.RawMessage
-		Method string
-		Params struct{ Name string }
-	}
-	_ = json.NewDecoder(r.Body).Decode(&req)
-	answer := `"error":{"code":-32601,"message":"unknown"}`
-	switch {
-	case req.ID == nil:
-		w.WriteHeader(http.StatusAccepted)
-		return
-	case req.Method == "initialize":
-		answer = `"result":{"protocolVersion":"2025-11-25","capabilities":{},"serverInfo":{"name":"mock","version":"1"}}`
-	case req.Method == "tools/list":
-		answer = `"result":{"tools":[` + m.tools + `]}`
-	case req.Method == "prompts/get" && req.Params.Name == "posture":
-		answer = `"result":{"messages":[{"role":"user","content":{"type":"text","text":"You are the live Thinky."}}]}`
-	case req.Method == "tools/call" && !strings.Contains(m.tools, `"out of order"`):
-		m.called = append(m.called, req.Params.Name)
-		answer = `"result":{"content":[{"type":"text","text":"from the server: pump_read_level"}]}`
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, req.ID, answer)
 }

@@ -8,7 +8,7 @@ import (
 
 func TestEachSortOfDriftFailsAGateThatHadPassed(t *testing.T) {
 	m := newMock(t, asReviewed)
-	dir := pumpWorkspace(t, reviewList+m.key(""))
+	dir := pumpWorkspace(t, reviewList+serverKey(m, ""))
 	expect(t, dir, "gate", 0)
 	for _, c := range []struct{ from, to, says string }{
 		{`pump_read_level`, `pump_read_depth`, "the server does not list it"},
@@ -33,17 +33,17 @@ func TestEachSortOfDriftFailsAGateThatHadPassed(t *testing.T) {
 		{readListed, readListed + `,{"name":"wipe","_meta":{"openx/azi-kind":"pump"}}`, "does not declare it"},
 		{readListed, readListed + `,{"name":"pump_drain_tank"}`, "does not declare it"},
 	} {
-		m.list(strings.Replace(asReviewed, c.from, c.to, 1))
+		m.List(strings.Replace(asReviewed, c.from, c.to, 1))
 		expect(t, dir, "gate", 1, "drift", c.says)
 	}
 	expect(t, dir, "review", 1, "does not declare it")
 	expect(t, dir, "versions check", 1)
 	expect(t, dir, "confusion", 1, "drift")
 	expect(t, dir, "run", 0, "drift")
-	m.list(asReviewed)
+	m.List(asReviewed)
 	expect(t, dir, "gate --json", 0, `"verdict": "skipped"`)
 
-	setPlatform(t, dir, "review_list: {pump_read_level: read}\n"+m.key(""))
+	setPlatform(t, dir, "review_list: {pump_read_level: read}\n"+serverKey(m, ""))
 	expect(t, dir, "gate", 1, "the server lists the kind's tools, though the review refuses it")
 }
 
@@ -53,24 +53,24 @@ func TestWhatAVersionIgnoresIsNoDrift(t *testing.T) {
 		`"title":"Read",`, ``, `{"readOnlyHint":true}`, `{"readOnlyHint":true,"title":"Read"}`, `"_meta":{`, `"_meta":{"other":1,`,
 	).Replace(asReviewed)
 	m := newMock(t, respelt+`,{"name":"read_workspace"},{"name":"valve_read_state","_meta":{"openx/azi-kind":"valve"}}`)
-	expect(t, pumpWorkspace(t, reviewList+m.key("")), "gate", 0, `the kind "valve"`)
+	expect(t, pumpWorkspace(t, reviewList+serverKey(m, "")), "gate", 0, `the kind "valve"`)
 }
 
 func TestAServerThatCannotBeReadIsNeverAPass(t *testing.T) {
 	m := newMock(t, asReviewed)
-	dir := pumpWorkspace(t, reviewList+m.key(""))
+	dir := pumpWorkspace(t, reviewList+serverKey(m, ""))
 	expect(t, dir, "gate", 0)
 	for settings, says := range map[string]string{"search: true": "does not list search_tools", "core_tools: true": "core_tools is set", "token_env: THINKYEVAL_UNSET": "THINKYEVAL_UNSET"} {
-		setPlatform(t, dir, reviewList+m.key(settings))
+		setPlatform(t, dir, reviewList+serverKey(m, settings))
 		expect(t, dir, "gate", 2, says)
 	}
-	setPlatform(t, dir, reviewList+m.key("posture_prompt: other"))
+	setPlatform(t, dir, reviewList+serverKey(m, "posture_prompt: other"))
 	expect(t, dir, "gate", 3, `getting the prompt "other"`)
 
-	setPlatform(t, dir, reviewList+m.key("call_read_tools: true"))
-	m.list(asReviewed + `,{"name":"out of order"}`)
+	setPlatform(t, dir, reviewList+serverKey(m, "call_read_tools: true"))
+	m.Answer("")
 	expect(t, dir, "gate", 3)
-	m.list(`{"name":7}`)
+	m.List(`{"name":7}`)
 	for _, command := range []string{"gate", "review", "run", "confusion", "turn pump/read", "versions check"} {
 		expect(t, dir, command, 3, "MCP server: listing tools")
 	}
@@ -90,9 +90,9 @@ func TestOnlyToolsReviewedAsReadAreReallyCalled(t *testing.T) {
 		if c.called != "" {
 			says = "from the server"
 		}
-		dir := pumpWorkspace(t, c.reviewed+m.key(c.settings), `  - {ask: "Read the level.", says: `+says+`}`)
-		if expect(t, dir, "run", 0); m.calls() != c.called {
-			t.Errorf("%q, %q: called %q, want %q", c.reviewed, c.settings, m.calls(), c.called)
+		dir := pumpWorkspace(t, c.reviewed+serverKey(m, c.settings), `  - {ask: "Read the level.", says: `+says+`}`)
+		if expect(t, dir, "run", 0); m.Called() != c.called {
+			t.Errorf("%q, %q: called %q, want %q", c.reviewed, c.settings, m.Called(), c.called)
 		}
 	}
 }
@@ -101,12 +101,12 @@ const closedPanel = `  - {id: closed, ask: "What is the pump's level?", panels: 
 
 func TestPostureCoreAndSearchComeFromTheServer(t *testing.T) {
 	m := newMock(t, asReviewed+`,{"name":"search_tools","description":"The live search."},{"name":"read_nodes","description":"A live core tool."}`)
-	dir := pumpWorkspace(t, reviewList+m.key("posture_prompt: posture, core_tools: true, search: true"), closedPanel)
+	dir := pumpWorkspace(t, reviewList+serverKey(m, "posture_prompt: posture, core_tools: true, search: true"), closedPanel)
 	expect(t, dir, "turn pump/read --json", 0, "You are the live Thinky.", "The live search.", "A live core tool.")
-	if expect(t, dir, "gate", 0); m.calls() != "search_tools" {
-		t.Errorf("called %q", m.calls())
+	if expect(t, dir, "gate", 0); m.Called() != "search_tools" {
+		t.Errorf("called %q", m.Called())
 	}
-	m.list(asReviewed + `,{"name":"search_tools","description":"The live search."},{"name":"read_nodes","description":"Reworded."}`)
+	m.List(asReviewed + `,{"name":"search_tools","description":"The live search."},{"name":"read_nodes","description":"Reworded."}`)
 	expect(t, dir, "versions check", 1, "core tools")
 }
 

@@ -12,6 +12,7 @@ import (
 	mcpclient "github.com/thinkyeval/thinkyeval/internal/mcp/client"
 	mcpimport "github.com/thinkyeval/thinkyeval/internal/mcp/import"
 	"github.com/thinkyeval/thinkyeval/internal/registry/tokens"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -68,12 +69,7 @@ func load(t *testing.T) *workspace.Workspace {
 	return ws
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Must
 
 func serverOf(ws *workspace.Workspace, core bool) *Server {
 	opts := Options{Core: core}

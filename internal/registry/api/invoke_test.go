@@ -11,6 +11,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry/outbound"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/registrytest"
 )
 
@@ -22,7 +23,7 @@ func TestEachWayToAuthenticate(t *testing.T) {
 			return r.Header.Get("X-API-Key") == secret && r.Header.Get("Authorization") == ""
 		},
 		"hmac": func(r registrytest.Received) bool {
-			return must(standardwebhooks.NewWebhookRaw([]byte(secret))).Verify(r.Body, r.Header) == nil && !strings.Contains(fmt.Sprint(r.Header), secret)
+			return testkit.Value(standardwebhooks.NewWebhookRaw([]byte(secret))).Verify(r.Body, r.Header) == nil && !strings.Contains(fmt.Sprint(r.Header), secret)
 		},
 	} {
 		t.Run(way, func(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/schema"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/registrytest"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -55,22 +56,15 @@ func (c content) schema() string {
 	return strings.TrimPrefix(c.Content["application/json"].Schema["$ref"], "#/components/schemas/")
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // start serves with the tokens admin, crm, erp and default, each of which is its own name.
 func start(t *testing.T, changes ...func(*Config)) *fixture {
 	t.Parallel()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testkit.Value(net.Listen("tcp", "127.0.0.1:0"))
 	f := &fixture{T: t, url: "http://" + listener.Addr().String(), succeeded: map[string]bool{}}
 	f.verdict.Store(scoring.Pass)
 	c := Config{
-		Store: must(registry.Open(filepath.Join(t.TempDir(), "registry.db"), "key")),
-		Tokens: must(tokens.FromEnv([]string{
+		Store: testkit.Value(registry.Open(filepath.Join(t.TempDir(), "registry.db"), "key")),
+		Tokens: testkit.Value(tokens.FromEnv([]string{
 			"THINKYEVAL_ADMIN_TOKEN=admin", "THINKYEVAL_TOKEN=default", "THINKYEVAL_TOKEN_CRM=crm", "THINKYEVAL_TOKEN_ERP=erp",
 		})),
 		Network: outbound.Network{AllowPrivate: true, Dial: dialLoopback}, Log: slog.New(slog.DiscardHandler), CallTimeout: time.Minute, HealthEvery: time.Hour,
@@ -105,7 +99,7 @@ func dialLoopback(_ context.Context, network, address string) (net.Conn, error) 
 
 func (f *fixture) send(token, line, body string) (int, string) {
 	method, path, _ := strings.Cut(line, " ")
-	req := must(http.NewRequest(method, f.url+path, strings.NewReader(body)))
+	req := testkit.Value(http.NewRequest(method, f.url+path, strings.NewReader(body)))
 	req.Header.Set("Authorization", "Bearer "+token)
 	req.Close = true
 	resp, err := http.DefaultClient.Do(req)
@@ -114,7 +108,7 @@ func (f *fixture) send(token, line, body string) (int, string) {
 	}
 	defer resp.Body.Close()
 	f.header = resp.Header
-	return resp.StatusCode, string(must(io.ReadAll(resp.Body)))
+	return resp.StatusCode, string(testkit.Value(io.ReadAll(resp.Body)))
 }
 
 // want makes a request, and checks its status and that its answer holds each of says.
@@ -151,7 +145,7 @@ func (f *fixture) find(line string) (string, documented) {
 		mux.Handle(pattern, http.NotFoundHandler())
 	}
 	method, path, _ := strings.Cut(line, " ")
-	_, pattern := mux.Handler(must(http.NewRequest(method, path, nil)))
+	_, pattern := mux.Handler(testkit.Value(http.NewRequest(method, path, nil)))
 	return pattern, ops[pattern]
 }
 
@@ -179,7 +173,7 @@ func (f *fixture) fits(name, body string) {
 // registration returns crm.get_customer's body, with some fields replaced, or removed by null.
 func registration(endpoint, changes string) string {
 	var fields Changes
-	for _, text := range [][]byte{must(json.Marshal(registrytest.Customer("crm.get_customer", endpoint))), []byte("{" + changes + "}")} {
+	for _, text := range [][]byte{testkit.Value(json.Marshal(registrytest.Customer("crm.get_customer", endpoint))), []byte("{" + changes + "}")} {
 		if err := json.Unmarshal(text, &fields); err != nil {
 			panic(err)
 		}
@@ -189,7 +183,7 @@ func registration(endpoint, changes string) string {
 			delete(fields, name)
 		}
 	}
-	return string(must(json.Marshal(fields)))
+	return string(testkit.Value(json.Marshal(fields)))
 }
 
 // ready registers and approves crm.get_customer, and assigns it to the agent support.

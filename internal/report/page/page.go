@@ -93,7 +93,7 @@ func newTemplate(l links) *template.Template {
 		"join": strings.Join, "marked": marked, "linked": l.in, "linkedAsks": l.asksIn,
 		"layout": func(t *view.Table, column int) string { return t.Layout[column : column+1] },
 		"clip":   func(s string) string { return terminal.Clip(s, maxChars) },
-	}).Parse(markup))
+	}).Parse(Head + markup))
 }
 
 func hash(source string) string {
