@@ -1,7 +1,6 @@
 package prose
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -22,135 +21,120 @@ type Description struct {
 type parts struct{ Does, When, WhenNot, Returns bool }
 
 // Describe reads the description of the tool of that name. Others are the tools that it may send the reader to.
-// A part counts only if a clause has one of its cues and a word of substance. Nothing is inferred.
+// A part counts only if a clause has one of its forms and a word of substance. Nothing is inferred.
 func Describe(name, text string, others ...string) Description {
 	sentences := Sentences(text)
 	d := Description{Sentences: len(sentences)}
 	if body := withoutNotes(text); body != text {
 		sentences = Sentences(body)
 	}
-	onParameter := false // the last thing spoken of was a parameter, which "it" may then mean
+	afterParameter := false
 	for i, sentence := range sentences {
-		substantial := false // a clause that says no part lends its substance to the next: "For edits, do not use it"
-		var last parts
-		for j, clause := range clauses(sentence) {
-			t := markTools(tokens(clause), name, others)
-			var said parts
-			if substantial = substantial || slices.ContainsFunc(t, hasSubstance) || lexicon().ruledOut.in(t); substantial {
-				said = readClause(t, i+j == 0)
+		var last clause
+		for j, text := range clauses(sentence) {
+			words := split(text)
+			c := clause{form: formOf(words, name, others), text: join(words)}
+			c.read(last, i+j == 0)
+			if afterParameter && !namesTool().MatchString(c.form) {
+				c.When, c.WhenNot = false, false
 			}
-			if last.When && substantial && (t[1] == "unless" || t[1] == "except") { // "Use it for any order, unless it has shipped"
-				said.WhenNot = true
+			if last = c; j == 0 || c.parts != (parts{}) {
+				afterParameter = c.parts == parts{} && onParameter().MatchString(c.form)
 			}
-			if onParameter && !slices.Contains(t, self) && !slices.Contains(t, otherTool) {
-				said.When, said.WhenNot = false, false
-			}
-			d.add(clause, said)
-			if last = said; said != (parts{}) {
-				onParameter, substantial = false, false
-			} else if j == 0 {
-				onParameter = lexicon().parameter.in(t)
+			d.parts = parts{d.Does || c.Does, d.When || c.When, d.WhenNot || c.WhenNot, d.Returns || c.Returns}
+			if c.WhenNot {
+				d.Against = append(d.Against, text)
+			} else {
+				d.For = append(d.For, text)
 			}
 		}
 	}
 	return d
 }
 
-func (d *Description) add(clause string, said parts) {
-	d.parts = parts{d.Does || said.Does, d.When || said.When, d.WhenNot || said.WhenNot, d.Returns || said.Returns}
-	if said.WhenNot {
-		d.Against = append(d.Against, clause)
-	} else {
-		d.For = append(d.For, clause)
-	}
+// A clause is a stretch of a sentence, with the parts that it says.
+type clause struct {
+	parts
+	text, form string
 }
 
-// readClause takes all that follows advice for its circumstances: "Use it when a part is returned" says nothing of the result.
-func readClause(t []string, opensText bool) parts {
-	switch lex := lexicon(); {
-	case lex.when.in(t):
-		return parts{When: true, Does: opensText && lex.useTo.in(t)}
-	case lex.whenNot.in(t) || lex.redirect.in(t) && !lex.sequence.in(t):
-		return parts{WhenNot: true}
-	default:
-		return parts{Does: lex.does.in(t) || opensText && !lex.noAction.in(t), Returns: lex.returns.in(t) || !opensText && lex.gives.in(t)}
+// read finds the parts that c says. If the clause before it said none, that may hold its case: "For edits, do not use it".
+// All that follows advice is its case, so "Use it when a part is returned" says nothing of the result.
+func (c *clause) read(last clause, opensText bool) {
+	if last.parts != (parts{}) {
+		last.form = ""
 	}
-}
-
-func hasSubstance(token string) bool {
-	return strings.ContainsFunc(token, unicode.IsLetter) && token != self && !english.IsStopWord(token) && !lexicon().filler[token]
-}
-
-// The tokens that stand for tools.
-const (
-	self      = "_self"
-	otherTool = "_tool"
-)
-
-// markTools replaces each way of naming a tool by one token, and drops an opening label such as "Note:".
-func markTools(t []string, name string, others []string) []string {
-	if i := slices.Index(t, ":"); i > 0 && lexicon().remark.in(t[:i+1]) {
-		t = append(t[:1], t[i+1:]...)
+	if !hasSubstance(last.form + c.form) {
+		return
 	}
-	out := t[:0]
-	for _, token := range t {
-		last := len(out) - 1
-		switch isTool := func(other string) bool { return spells(token, other) }; {
-		case last > 0 && out[last] == "this" && slices.Contains([]string{"tool", "one", "function", "endpoint", "call"}, token):
-			out[last] = self
-		case token == "tool" && last == 1 && out[last] == "the":
-			out[last] = self
-		case token == "tool" && (out[last] == self || out[last] == otherTool):
-		case isTool(name):
-			out = append(out, self)
-		case strings.Count(token, "_") >= 2 || slices.ContainsFunc(others, isTool):
-			out = append(out, otherTool)
-		default:
-			out = append(out, token)
+	for _, form := range readings(c.form, last.form) {
+		switch match := advice().FindString(form); {
+		case strings.Contains(form, "NOT ") && noCase().MatchString(form):
+		case match != "" && strings.Count(match, "NOT ")%2 == 0:
+			c.When, c.Does = true, opensText && useTo().MatchString(form)
+			return
+		case match != "", limit().MatchString(form), last.When && exception().MatchString(form),
+			(redirect().MatchString(form) || last.When && contrast().MatchString(form)) && (strings.Contains(form, " instead ") || !sequence().MatchString(c.text)):
+			c.WhenNot = true
+			return
 		}
 	}
-	return out
+	c.Does = action().MatchString(c.form) || opensText && !remark().MatchString(c.form)
+	c.Returns = result().MatchString(c.form) && !noResult().MatchString(c.form) || !opensText && gives().MatchString(c.form)
 }
 
-// spells reports whether a token is a tool's name, or the name that the tool had before a kind was put in front. A plain word is neither.
-func spells(token, name string) bool {
+// readings returns a form, and what follows its label. A case that stands first is moved to the end, where the
+// forms expect it: "If it has shipped, skip it" is also read as "Skip it when".
+func readings(form, before string) []string {
+	all := []string{form}
+	if opensWithCase().MatchString(before) || strings.Contains(before, "NOT ") && strings.Contains(form, "OTHER ") {
+		all = append(all, form+"WHEN ")
+	}
+	if label, rest, found := strings.Cut(form, ": "); found && strings.Count(label, " ") <= 4 {
+		all = append(all, rest)
+	}
+	for _, reading := range all {
+		if opensWithCase().MatchString(reading) {
+			for _, rest := range strings.Split(strings.ReplaceAll(reading, ": ", ", "), ", ")[1:] {
+				all = append(all, rest+"WHEN ")
+			}
+		}
+	}
+	return all
+}
+
+// formOf returns the form of a clause in the description of the tool of that name.
+func formOf(words []string, name string, others []string) string {
+	var form []string
+	for i, word := range words {
+		class, known := classes()[word]
+		last := len(form) - 1
+		switch names := func(tool string) bool { return spells(word, tool) }; {
+		case i > 0 && words[i-1] == "this" && oneOf(word, "tool one function endpoint call"):
+			form[last] = "THIS"
+		case word == "tool" && last >= 0 && (form[last] == "THIS" || form[last] == "OTHER"), known && class == "":
+		case word == "tool" && i > 0 && words[i-1] == "the" || names(name):
+			form = append(form, "THIS")
+		case strings.Count(word, "_") >= 2 || strings.ContainsAny(word, "_-") && slices.ContainsFunc(others, names):
+			form = append(form, "OTHER")
+		case known:
+			form = append(form, class)
+		case last >= 0 || word != ",":
+			form = append(form, word)
+		}
+	}
+	return join(form)
+}
+
+// spells reports whether a word is a tool's name, or the name that the tool had before a kind was put in front. A plain word is neither.
+func spells(word, name string) bool {
 	plain := func(s string) string { return "_" + strings.ReplaceAll(strings.ToLower(s), "-", "_") }
-	return !strings.HasPrefix(token, "_") && strings.ContainsAny(token, "_-") && strings.HasSuffix(plain(name), plain(token))
+	return strings.ContainsAny(word, "_-") && strings.HasSuffix(plain(name), plain(word))
 }
 
-var (
-	notesHeading = regexp.MustCompile(`(?i)^\W*(\w+ )?(args|arguments|parameters|params|options|inputs?|examples?)( \(.*\))?\W*$`)
-	heading      = regexp.MustCompile(`^\s*(#|<|\*\*|\W*\p{Lu}[\pL ']{1,40}:)`)
-	listItem     = regexp.MustCompile(`^\s*([-*•+]|\d+[.)])\s`)
-	namedItem    = regexp.MustCompile("^\\s*[-*•+]\\s+[*`]*([a-z]+[_A-Z]\\w*|[a-z]+[*`])[*`]*( \\(.*?\\))?(:| [-–—]) ")
-)
-
-// withoutNotes leaves out what is not said of the tool itself: code, the sections on parameters and examples, and list items that explain a name.
-func withoutNotes(text string) string {
-	if !strings.Contains(text, "\n") {
-		return text
-	}
-	var kept strings.Builder
-	inCode, inNotes, afterGap, notesIndent := false, false, false, 0
-	for line := range strings.Lines(text) {
-		bare := strings.TrimSpace(line)
-		indent, fence := strings.Index(line, bare), strings.HasPrefix(bare, "```")
-		switch {
-		case inCode || fence || bare == "":
-		case notesHeading.MatchString(bare):
-			inNotes, notesIndent = true, indent
-		case indent <= notesIndent && !listItem.MatchString(line) && (afterGap || heading.MatchString(line)):
-			inNotes = false
-		}
-		switch {
-		case fence && !inCode && !inNotes:
-			kept.WriteString("code.\n") // it ends the sentence that leads up to it
-		case inCode || inNotes || namedItem.MatchString(line):
-			kept.WriteString("\n")
-		default:
-			kept.WriteString(line)
-		}
-		inCode, afterGap = inCode != fence, bare == ""
-	}
-	return kept.String()
+// hasSubstance reports whether a form has a word that is particular to one tool. The names of classes are in capitals.
+func hasSubstance(form string) bool {
+	return slices.ContainsFunc(strings.Fields(form), func(word string) bool {
+		return word == "OTHER" || strings.ContainsFunc(word, unicode.IsLower) && !english.IsStopWord(word) && filler()[word] == ""
+	}) || rulesOutNoun().MatchString(form)
 }

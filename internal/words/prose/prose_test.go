@@ -75,14 +75,36 @@ func TestOnlyWhatIsSaidOfTheToolCounts(t *testing.T) {
 	}
 }
 
-func TestCues(t *testing.T) {
-	c := parseCues("^ use [it] ~2 when !never")
-	for clause, want := range map[string]bool{
-		"Use when asked": true, "So use it only just when asked": true,
-		"Use it a b c when asked": false, "Don't use when asked": false, "Use when never": false, `Use "it when" asked`: false,
+func TestEachPartNeedsItsForm(t *testing.T) {
+	when, whenNot, returns := parts{When: true}, parts{WhenNot: true}, parts{Returns: true}
+	for text, want := range map[string]parts{
+		"Usage: use to audit a shop.":                          when,
+		"**When to use**\n- A parcel is late":                  when,
+		"If a parcel is late, call this.":                      when,
+		"Built for audits.":                                    when,
+		"Use it when a parcel is returned.":                    when,
+		"Do not skip it for late parcels.":                     when,
+		"For one shop use order_search_shop with its name.":    whenNot,
+		"If the shop is known, consider order_search_shop.":    whenNot,
+		"It has no totals (use order_search_shop).":            whenNot,
+		"It cannot see refunds.":                               whenNot,
+		"Use it for audits; use order_search_shop to find one": {When: true, WhenNot: true},
+		"Returns:\n--------\nA table of totals.":               returns,
+		"With no shop, the tool returns every order.":          returns,
+		"The result is a short list of parcels.":               returns,
+		"Each row has a total.":                                returns,
+		"Built on Postgres.":                                   {},
+		"Faster in the morning.":                               {},
+		"Each shop has a manager.":                             {},
+		"Results are cached for an hour.":                      {},
+		"Returns are handled by the warehouse.":                {},
+		"Do not use order_search_shop for this.":               {},
+		"It is quick, not just for small shops.":               {},
+		"It does not contact the warehouse.":                   {},
 	} {
-		if got := c.in(tokens(clause)); got != want {
-			t.Errorf("%q: got %v", clause, got)
+		want.Does = true
+		if d := Describe("order_list_orders", "Lists orders.\n\n"+text, "order_search_shop"); d.parts != want {
+			t.Errorf("%q: got %+v", text, d.parts)
 		}
 	}
 }

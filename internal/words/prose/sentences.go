@@ -3,10 +3,13 @@
 package prose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/kljensen/snowball/english"
 )
 
 // Sentences splits text where a reader would. A list item or a labelled line is
@@ -40,14 +43,14 @@ func closesQuote(word string) bool { return strings.LastIndexAny(word, `"”`) >
 // blocks returns the words of each stretch of lines that no sentence can run out of.
 func blocks(text string) [][]string {
 	var all [][]string
-	var previous line
+	previous := line{words: []string{""}, beforeGap: true}
 	inLabelledList := false
 	for text := range strings.Lines(text) {
-		l := readLine(text)
-		if len(l.words) == 0 {
+		if !strings.ContainsFunc(text, unicode.IsLetter) {
 			previous.beforeGap = true
 			continue
 		}
+		l := readLine(text)
 		afterLabel := isLabel(previous.lastWord()) && !l.heading
 		if afterLabel || l.item && inLabelledList && startsLower(l.words[0]) || l.continues(previous) {
 			all[len(all)-1] = append(all[len(all)-1], l.words...)
@@ -66,29 +69,30 @@ type line struct {
 	item, heading, indented, beforeGap bool
 }
 
+var (
+	bullet   = regexp.MustCompile(`^([-*+•·–—#>]+|\d\d?[.)]+)$`)
+	boldLine = regexp.MustCompile(`^\s*\*\*[^*.]+\*\*\s*$`)
+)
+
 func readLine(text string) line {
 	l := line{words: strings.Fields(text), indented: text[0] == ' ' || text[0] == '\t'}
-	if len(l.words) > 1 && isBullet(l.words[0]) {
+	if len(l.words) > 1 && bullet.MatchString(l.words[0]) {
 		l.item, l.heading, l.words = true, l.words[0][0] == '#', l.words[1:]
 	}
-	if l.heading && !isLabel(l.lastWord()) {
+	if l.heading = l.heading || boldLine.MatchString(text); l.heading && !isLabel(l.lastWord()) {
 		l.words[len(l.words)-1] += ":"
 	}
 	return l
 }
 
-func (l line) lastWord() string {
-	if len(l.words) == 0 {
-		return ""
-	}
-	return l.words[len(l.words)-1]
-}
+func (l line) lastWord() string { return l.words[len(l.words)-1] }
 
 // continues reports whether l goes on with the sentence of the line before it.
 func (l line) continues(previous line) bool {
-	first, dangling := l.words[0], dangles(previous.lastWord())
+	first, last := l.words[0], previous.lastWord()
+	dangling := strings.HasSuffix(last, ",") || oneOf(last, "a an the of in on to for and or with by from as is are that its")
 	switch {
-	case l.item || previous.beforeGap || len(previous.words) == 0:
+	case l.item || previous.beforeGap:
 		return false
 	case startsLower(first):
 		return dangling || !isLabel(first)
@@ -100,23 +104,12 @@ func (l line) continues(previous line) bool {
 
 func isLabel(word string) bool { return strings.HasSuffix(strings.TrimRight(word, "*_"), ":") }
 
-func isBullet(word string) bool {
-	if number := strings.TrimRight(word, ".)"); number != word && len(number) <= 2 {
-		return number != "" && strings.Trim(number, "0123456789") == ""
-	}
-	return strings.Trim(word, "-*+•·–—#>") == ""
-}
-
-func dangles(word string) bool {
-	return strings.HasSuffix(word, ",") || slices.Contains([]string{
-		"a", "an", "the", "of", "in", "on", "to", "for", "and", "or", "with", "by", "from", "as", "is", "are", "that", "its",
-	}, word)
-}
-
 // opensSentence reports whether a word owes its capital to its place, unlike KQL or Azure.
 func opensSentence(word string) bool {
 	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(word, "*_"))
-	return unicode.IsUpper(first) && lexicon().openers[tokens(word)[1]]
+	plain, _, _ := strings.Cut(join(split(word)), " ")
+	_, classed := classes()[plain]
+	return unicode.IsUpper(first) && (classed || english.IsStopWord(plain) || oneOf(plain, "reads get gets every nothing people users one ask leave answers back"))
 }
 
 func startsLower(word string) bool {
@@ -144,7 +137,7 @@ func endsSentence(word, next string) bool {
 		return opensSentence(next)
 	case "etc", "inc", "ltd", "co", "corp", "al", "a.m", "p.m", "ms", "hr", "hrs", "mins", "secs", "temp",
 		"no", "fig", "max", "min", "sec", "ca", "ver", "rev", "pp", "vol", "ref":
-		return fresh() || slices.Contains([]string{"it", "this", "use", "call", "do", "don't", "skip", "avoid", "returns"}, next)
+		return fresh() || oneOf(next, "it this use call do don't skip avoid returns")
 	}
 	return true
 }
@@ -154,32 +147,31 @@ func startsTitle(word string) bool {
 	return unicode.IsUpper(first) && startsLower(word[size:])
 }
 
+// turn matches the words with which a sentence turns to something else. A comma stands for a bracket too.
+var turn = pattern(
+	`, (but|not|never|otherwise|though|although|whereas|so|returns|returning|skip|avoid|do not|if|and (you|it|use|call)) `,
+	`(, )?((but|and) ((do|does|is|should) )?(not|never|skip|avoid|bad|returns)|except|unless) `,
+)
+
 // clauses splits a sentence at semicolons and dashes, and where it turns, as at "but not".
 func clauses(sentence string) []string {
 	var all []string
-	fields := strings.Fields(strings.ReplaceAll(sentence, "—", " — "))
-	start := 0
+	fields, start := strings.Fields(strings.ReplaceAll(sentence, "—", " — ")), 0
 	for i := 1; i <= len(fields); i++ {
-		if i == len(fields) || breaksAt(fields, i) {
-			all = append(all, strings.Join(fields[start:i], " "))
-			start = i
+		if i == len(fields) || breaksBefore(fields[i:min(len(fields), i+3)], fields[i-1]) {
+			all, start = append(all, strings.Join(fields[start:i], " ")), i
 		}
 	}
 	return all
 }
 
-func breaksAt(fields []string, i int) bool {
-	before, word := fields[i-1], strings.ToLower(fields[i])
-	if strings.HasSuffix(before, ";") || slices.Contains([]string{"—", "–", "-", "--", "|", "->", "→"}, word) {
+func breaksBefore(next []string, previous string) bool {
+	switch word := strings.ToLower(next[0]); {
+	case strings.HasSuffix(previous, ";") || oneOf(word, "— – - -- | -> → (use"):
 		return true
+	case strings.HasSuffix(previous, ",") || word[0] == '(':
+		return turn().MatchString(", " + join(split(join(next))))
+	default:
+		return oneOf(word, "and but except unless") && turn().MatchString(join(split(join(next))))
 	}
-	t := []string{"^"}
-	switch {
-	case strings.HasSuffix(before, ","), word[0] == '(':
-		t = append(t, ",")
-	case !slices.Contains([]string{"and", "but", "except", "unless"}, word):
-		return false
-	}
-	ahead := tokens("x " + strings.Join(fields[i:min(len(fields), i+3)], " ")) // the x keeps a leading "and"
-	return lexicon().clauseBreak.in(append(t, ahead[2:]...))
 }
