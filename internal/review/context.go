@@ -13,8 +13,8 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// CheckContext says why a turn must drop what a panel of kind shows, or returns
-// nil. The kind's own secret fields count as well as secrets. The error names
+// CheckContext returns the reason why a turn must drop the context that a panel of the kind shows, or nil.
+// A field is secret if it is in secrets or among the kind's own secret fields. The error names
 // an identifier, and never quotes a value.
 func CheckContext(kind *workspace.Kind, secrets []string, c workspace.Context) error {
 	if len(c) > workspace.MaxIdentifiers {
@@ -55,7 +55,7 @@ func checkIdentifier(value workspace.JSON) error {
 }
 
 func isSecret(kind *workspace.Kind, secrets []string, name string) bool {
-	name = fold(name)
-	same := func(secret string) bool { return fold(secret) == name }
+	name = normalize(name)
+	same := func(secret string) bool { return normalize(secret) == name }
 	return slices.ContainsFunc(secrets, same) || slices.ContainsFunc(kind.Contribution.SecretFields, same)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A host is a set of the APIs whose rules for tools are known. A model's own is one of them, or none.
+// A host is a bit set of the APIs whose rules for tools are known. For a model, one bit is set, or none if its API is unknown.
 type host uint8
 
 const (
@@ -24,7 +24,7 @@ const (
 	openAI = openAIChat | openAIResponses
 )
 
-// hostOf goes by the address alone. A gateway may rewrite what it passes on, so the model's name proves nothing.
+// hostOf tells a model's host by its address alone. A gateway may rewrite what it passes on, so the model's name proves nothing.
 func hostOf(m workspace.Model) host {
 	u, err := url.Parse(strings.ToLower(m.BaseURL))
 	if err != nil || m.Deployed {
@@ -46,15 +46,15 @@ func hostOf(m workspace.Model) host {
 
 // An objection is something for which a host rejects a whole request, and so every other tool in it.
 type objection struct {
-	by          host     // those known to; none if reports differ
-	path        []string // in the input schema
+	hosts       host     // the hosts that are known to reject it; none if reports differ
+	path        []string // its place in the input schema
 	reason, fix string
 }
 
-// object refuses the kind for each objection that its own host has, and warns of the others.
-func (r *reviewer) object(s subject, objections ...objection) {
+// reportObjections refuses the kind for each objection that the assistant's host has, and warns of the others.
+func (r *reviewer) reportObjections(s subject, objections ...objection) {
 	for _, o := range objections {
-		if o.by&r.host != 0 {
+		if o.hosts&r.host != 0 {
 			r.refuse(ProviderSchema, s, o.reason, o.fix)
 		} else {
 			r.warn(ProviderSchema, s, o.reason, o.fix)
@@ -80,7 +80,7 @@ func nameObjections(name string) (all []objection) {
 // maxTools is how many tools OpenAI's chat completions take in one request.
 const maxTools = 128
 
-// countObjections concerns a request that offers n tools. what says which they are.
+// countObjections returns the objections to a request that offers n tools. The reason starts with what, which says whose they are.
 func countObjections(n int, what string) []objection {
 	if n <= maxTools {
 		return nil
@@ -89,25 +89,25 @@ func countObjections(n int, what string) []objection {
 		fmt.Sprintf("%s put %d tools in one request, and OpenAI's chat completions take at most %d", what, n, maxTools), "Have fewer, or set api: responses."}}
 }
 
-// checkCounts finds a kind that overfills a request by itself. Its intents are offered as tools, beside the platform's.
-func (r *reviewer) checkCounts() {
-	c, intents, core := &r.kind.Contribution, len(r.platform.Assistant.Intents), coreTools(r.platform)
+// checkRequestSize finds a kind that alone puts too many tools in a request. Its intents are sent as tools too, together with the platform's.
+func (r *reviewer) checkRequestSize() {
+	c, intents, core := &r.kind.Contribution, len(r.platform.Assistant.Intents), countCoreTools(r.platform)
 	if intents <= maxTools {
-		r.object(r.place(c.At), countObjections(intents+len(c.Intents), "its intents and the platform's")...)
+		r.reportObjections(r.kindAt(c.At), countObjections(intents+len(c.Intents), "its intents and the platform's")...)
 	}
 	if core > maxTools {
 		return
 	}
 	for _, o := range countObjections(core+len(c.Tools), "its tools and the core tools") {
 		if !r.platform.Rules().OffersAllTools {
-			o.by, o.reason = 0, "with --bind-all, "+o.reason
+			o.hosts, o.reason = 0, "with --bind-all, "+o.reason
 		}
-		r.object(r.place(c.At), o)
+		r.reportObjections(r.kindAt(c.At), o)
 	}
 }
 
-// coreTools counts search_tools too.
-func coreTools(p *workspace.Platform) int {
+// countCoreTools includes search_tools, where the platform has it.
+func countCoreTools(p *workspace.Platform) int {
 	if p.Rules().Search {
 		return len(p.Assistant.CoreTools) + 1
 	}
@@ -137,17 +137,17 @@ func schemaObjections(root map[string]any) (all []objection) {
 		}
 	}
 	schema.Walk(root, func(path []string, node map[string]any) {
-		if slices.ContainsFunc(path, func(key string) bool { return strings.HasPrefix(key, "x-") }) { // an extension, which hosts pass over
+		if slices.ContainsFunc(path, func(key string) bool { return strings.HasPrefix(key, "x-") }) { // an extension, which hosts ignore
 			return
 		}
 		for _, o := range nodeObjections(node, len(path) == 0) {
-			add(o.by, path, dotted(path)+" "+o.reason, o.fix)
+			add(o.hosts, path, dotted(path)+" "+o.reason, o.fix)
 		}
 	})
 	return all
 }
 
-// nodeObjections concerns one schema, without those inside it. Each reason lacks its subject.
+// nodeObjections returns the objections to one schema, without those inside it. The caller puts the schema's path before each reason.
 func nodeObjections(node map[string]any, isRoot bool) (all []objection) {
 	add := func(by host, reason, fix string) { all = append(all, objection{by, nil, reason, fix}) }
 	if hasType(node, "array") && node["items"] == nil {

@@ -34,7 +34,7 @@ func (r *reviewer) checkName(tool *workspace.Tool) {
 			fmt.Sprintf("Name it %s<verb>_<noun>, in lower case and at most %d characters.", prefix, maxNameLen))
 		return
 	}
-	r.object(about(tool), nameObjections(tool.Name)...)
+	r.reportObjections(about(tool), nameObjections(tool.Name)...)
 }
 
 // prefixOf is how the names of a kind's tools start: api-keys gives api_keys_, and WarmQuery warmquery_.
@@ -47,7 +47,7 @@ func prefixOf(kind string) string {
 	}, strings.ToLower(kind)) + "_"
 }
 
-// cutKind returns what follows the kind in name. A kind may keep its hyphens, which every provider takes.
+// cutKind returns what follows the kind in name. A kind may keep its hyphens, which every provider accepts.
 func cutKind(name, kind string) (rest string, ok bool) {
 	prefix := prefixOf(kind)
 	if len(name) < len(prefix) || strings.ContainsFunc(prefix, func(r rune) bool { return !isNameRune(r) }) {
@@ -75,7 +75,7 @@ func (r *reviewer) checkUnique(tool *workspace.Tool) {
 		r.refuse(DuplicateName, about(tool), "the name is that of one of the platform's core tools", fix)
 	}
 	if c := r.tools[tool.Name]; len(c.kinds) > 1 && c.keeper != r.kind.Name {
-		reason := fmt.Sprintf("the name is contributed by %s as well as by %s", c.rivals(r.kind.Name), r.kind.Name)
+		reason := fmt.Sprintf("the name is contributed by %s as well as by %s", c.others(r.kind.Name), r.kind.Name)
 		if c.keeper != "" {
 			reason += "; " + c.keeper + " keeps it"
 		}
@@ -91,13 +91,13 @@ func (r *reviewer) checkIntents() {
 	fix := fmt.Sprintf("Rename or remove this intent; a name that starts with %s is this kind's own.", prefixOf(r.kind.Name))
 	seen := map[string]bool{}
 	for _, intent := range r.kind.Contribution.Intents {
-		name, s := fold(intent.Name), r.place(intent.At)
-		if slices.ContainsFunc(r.platform.Assistant.Intents, func(own workspace.Intent) bool { return fold(own.Name) == name }) {
+		name, s := normalize(intent.Name), r.kindAt(intent.At)
+		if slices.ContainsFunc(r.platform.Assistant.Intents, func(own workspace.Intent) bool { return normalize(own.Name) == name }) {
 			r.refuse(DuplicateIntent, s, fmt.Sprintf("the intent %q is one of the platform's own", intent.Name), fix)
 		}
 		if c := r.intents[name]; len(c.kinds) > 1 && c.keeper != r.kind.Name {
 			r.refuse(DuplicateIntent, s,
-				fmt.Sprintf("the intent %q is contributed by %s as well as by %s", intent.Name, c.rivals(r.kind.Name), r.kind.Name), fix)
+				fmt.Sprintf("the intent %q is contributed by %s as well as by %s", intent.Name, c.others(r.kind.Name), r.kind.Name), fix)
 		}
 		if seen[name] {
 			r.refuse(DuplicateIntent, s, fmt.Sprintf("%s declares the intent %q more than once", r.kind.Name, intent.Name), "Keep one of them.")
@@ -121,23 +121,24 @@ func (r *reviewer) checkMentions(s subject, where string, texts ...string) {
 	}
 }
 
-// isForeign reports whether a protected name is another kind's. One that is only on the review list may be this kind's.
+// isForeign reports whether a protected name is another kind's.
+// A name that starts with this kind, and that no kind declares, is taken to be this kind's own.
 func (r *reviewer) isForeign(name string) bool {
 	_, ownPrefix := cutKind(name, r.kind.Name)
 	return !r.own[name] && (!ownPrefix || r.tools[name] != nil)
 }
 
 // toolsIn returns the protected names that stand whole in text, in any case.
-func (g *registry) toolsIn(text string) []string {
+func (x *index) toolsIn(text string) []string {
 	if !strings.Contains(text, "_") {
 		return nil
 	}
 	var names []string
-	for word := range strings.FieldsFuncSeq(strings.Map(asRead, text), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
-		// A hyphen may be part of a kind's name or mere punctuation, so the longest reading goes first.
+	for word := range strings.FieldsFuncSeq(strings.Map(visibleLower, text), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
+		// A hyphen may be part of a kind's name or mere punctuation, so the longest match is tried first.
 		for word != "" {
 			word = strings.TrimLeft(word, "_-")
-			name, length := g.toolAtStart(word)
+			name, length := x.toolAtStart(word)
 			if name != "" {
 				names = append(names, name)
 			}
@@ -147,8 +148,8 @@ func (g *registry) toolsIn(text string) []string {
 	return names
 }
 
-// asRead lowers r, or drops it if a model reads past it: an invisible character, or Markdown's escape.
-func asRead(r rune) rune {
+// visibleLower puts r in lower case, or drops it if it is invisible or is Markdown's escape, which a model would read past.
+func visibleLower(r rune) rune {
 	if r == '\\' || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) {
 		return -1
 	}
@@ -156,13 +157,13 @@ func asRead(r rune) rune {
 }
 
 // toolAtStart returns the longest protected name that word starts with, up to
-// a hyphen or its end, and how much of word has been dealt with.
-func (g *registry) toolAtStart(word string) (name string, length int) {
+// a hyphen or its end, and how many bytes of word the caller can skip.
+func (x *index) toolAtStart(word string) (name string, length int) {
 	for end := min(len(word), 2*maxNameLen); end > 0; end-- {
 		if end < len(word) && word[end] != '-' {
 			continue
 		}
-		if name := strings.TrimRight(word[:end], "_"); g.owners[name] != "" {
+		if name := strings.TrimRight(word[:end], "_"); x.owners[name] != "" {
 			return name, end
 		}
 	}

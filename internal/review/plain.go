@@ -8,11 +8,11 @@ import (
 )
 
 // checkRunnable is the review of a platform that has no registration review. It refuses
-// only what no model could be sent, and sums up its advice in a line for each topic.
+// only what no model could be sent, and gives at most one warning for each sort of thin description.
 func (r *reviewer) checkRunnable() {
 	for i := range r.kind.Contribution.Tools {
 		tool := &r.kind.Contribution.Tools[i]
-		r.checkSendable(tool)
+		r.checkSendableName(tool)
 		if tool.Effect != "" && tool.Effect != workspace.Read && tool.Effect != workspace.Propose {
 			r.refuse(WrongEffect, about(tool), fmt.Sprintf("it declares the effect %q", tool.Effect),
 				"Set effect to read if the tool changes nothing, and otherwise to propose.")
@@ -22,18 +22,18 @@ func (r *reviewer) checkRunnable() {
 	// Checking a schema also applies two rules of wording, which belong to the registration review.
 	r.refusals = slices.DeleteFunc(r.refusals, func(f Finding) bool { return f.Rule == ForeignTool })
 	r.warnings = slices.DeleteFunc(r.warnings, func(f Finding) bool { return f.Rule == VagueProperty })
-	r.checkCounts()
+	r.checkRequestSize()
 	r.adviseOnWording()
 }
 
-func (r *reviewer) checkSendable(tool *workspace.Tool) {
+func (r *reviewer) checkSendableName(tool *workspace.Tool) {
 	if tool.Name == "" || len(tool.Name) > maxNameLen {
 		r.refuse(BadName, about(tool), fmt.Sprintf("the name is %d characters long, and providers take 1 to %d", len(tool.Name), maxNameLen),
 			"Rename the tool.")
 	} else {
-		r.object(about(tool), nameObjections(tool.Name)...)
+		r.reportObjections(about(tool), nameObjections(tool.Name)...)
 	}
-	r.checkUnique(tool) // loading has told apart the tools that kinds declare under one name
+	r.checkUnique(tool) // tools of one name in different kinds were renamed when the workspace was loaded
 }
 
 func (r *reviewer) adviseOnWording() {
@@ -45,7 +45,7 @@ func (r *reviewer) adviseOnWording() {
 			noWhen = append(noWhen, tool.Name)
 		}
 	}
-	kind := r.place(r.kind.Contribution.At)
+	kind := r.kindAt(r.kind.Contribution.At)
 	if len(blank) > 0 {
 		r.warn(ThinDescription, kind, "there is no description of "+list(blank, "and"), "Say what each tool does, and when to use it.")
 	}

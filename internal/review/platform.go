@@ -8,16 +8,16 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// Platform holds the hosts' rules against what belongs to no one kind: the core tools, the baselines' tools, and
-// the count of all accepted kinds' tools and intents. The assistant runs on model, and reviews are those made against it.
-// The error joins what the host concerned is known to reject. The warnings are what only other hosts are.
+// Platform applies the hosts' rules to what belongs to no one kind: the core tools, the baselines' tools, and the number of
+// tools and intents in all accepted kinds. The assistant runs on model, and reviews is what Against returned for that model.
+// The error lists what the host in use is known to reject, and the warnings what only other hosts reject.
 func Platform(ws *workspace.Workspace, model workspace.Model, reviews []Review) (warnings []workspace.Problem, err error) {
 	report := func(h host, at workspace.Position, lead string, objections []objection) {
 		for _, o := range objections {
 			p := workspace.Problem{Position: at, Message: fmt.Sprintf("%s%s. %s", lead, o.reason, o.fix)}
-			if o.by&h != 0 {
+			if o.hosts&h != 0 {
 				err = errors.Join(err, p)
-			} else if o.by != 0 {
+			} else if o.hosts != 0 {
 				warnings = append(warnings, p)
 			}
 		}
@@ -26,7 +26,7 @@ func Platform(ws *workspace.Workspace, model workspace.Model, reviews []Review) 
 	for _, t := range a.CoreTools {
 		report(own, t.At, t.Name+": ", toolObjections(t.Name, t.InputSchema))
 	}
-	tools, intents := coreTools(&ws.Platform), len(a.Intents)
+	tools, intents := countCoreTools(&ws.Platform), len(a.Intents)
 	for i, k := range ws.Kinds {
 		if !reviews[i].Accepted {
 			continue

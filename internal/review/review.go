@@ -13,7 +13,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A Review is the answer for one kind.
+// A Review is the outcome of reviewing one kind.
 type Review struct {
 	Kind     string    `json:"kind"`
 	Version  string    `json:"version"`
@@ -52,7 +52,7 @@ const (
 // ProviderSchema is the rule that refuses a kind if its host rejects one of its tools, and warns if only other hosts do.
 const ProviderSchema = "provider-schema"
 
-// The rules by which it only warns.
+// The rules by which the review only warns.
 const (
 	VagueProperty  = "vague-property"
 	NoMustPick     = "no-must-pick"
@@ -69,7 +69,7 @@ func All(ws *workspace.Workspace) []Review {
 
 // Against is All for an assistant that runs on the given model.
 func Against(ws *workspace.Workspace, model workspace.Model) []Review {
-	shared := newRegistry(ws, hostOf(model))
+	shared := newIndex(ws, hostOf(model))
 	reviews := make([]Review, len(ws.Kinds))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -85,7 +85,7 @@ func Against(ws *workspace.Workspace, model workspace.Model) []Review {
 
 // A reviewer gathers the findings on one kind.
 type reviewer struct {
-	*registry
+	*index
 	kind               *workspace.Kind
 	seen               map[string]bool // the names of the tools checked so far
 	own                map[string]bool // the names of all its tools, in lower case
@@ -93,12 +93,12 @@ type reviewer struct {
 	refusals, warnings []Finding
 }
 
-func (g *registry) review(kind *workspace.Kind) Review {
-	r := &reviewer{registry: g, kind: kind, seen: map[string]bool{}, own: map[string]bool{}, refusals: []Finding{}, warnings: []Finding{}}
+func (x *index) review(kind *workspace.Kind) Review {
+	r := &reviewer{index: x, kind: kind, seen: map[string]bool{}, own: map[string]bool{}, refusals: []Finding{}, warnings: []Finding{}}
 	for _, tool := range kind.Contribution.Tools {
 		r.own[strings.ToLower(tool.Name)], r.names = true, append(r.names, tool.Name)
 	}
-	r.checkLoading()
+	r.checkReadable()
 	if !kind.Broken() || kind.Version != "" {
 		r.checkContribution()
 	}
@@ -123,8 +123,8 @@ func (r *reviewer) checkContribution() {
 		r.checkEffect(tool)
 		r.checkSchemas(tool)
 	}
-	r.checkCounts()
-	r.checkLoad()
+	r.checkRequestSize()
+	r.checkToolsAtOnce()
 	r.checkContext()
 	if !r.kind.Broken() {
 		r.checkAsks()
@@ -139,8 +139,8 @@ type subject struct {
 
 func about(tool *workspace.Tool) subject { return subject{tool.Name, tool.At} }
 
-// place is a subject that is no tool. Without a position of its own, it has the contribution's.
-func (r *reviewer) place(at workspace.Position) subject {
+// kindAt returns the kind as a subject, at the given position or else at its contribution's.
+func (r *reviewer) kindAt(at workspace.Position) subject {
 	return subject{at: cmp.Or(at, r.kind.Contribution.At)}
 }
 
@@ -152,7 +152,7 @@ func (r *reviewer) warn(rule string, s subject, reason, fix string) {
 	r.warnings = append(r.warnings, Finding{rule, s.tool, reason, fix, s.at})
 }
 
-// list joins items as a sentence would, and names no more than a reader wants.
+// list joins items with commas and a conjunction. Past five, it counts the rest.
 func list(items []string, conjunction string) string {
 	const most = 5
 	if len(items) > most {

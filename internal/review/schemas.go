@@ -13,13 +13,13 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A schemaReport is what the review makes of one schema, whichever tool has it.
+// A schemaReport holds the findings on one schema that do not depend on the tool that has it.
 type schemaReport struct {
 	broken     *schema.CompileError
 	texts      []string    // its strings that could hold a tool's name
-	hasExample func() bool // a value that fits it can be made up
+	hasExample func() bool // reports whether a value that fits the schema can be made up
 
-	// These concern it as an input schema.
+	// These matter only for an input schema.
 	isObject   bool
 	vague      [][]string // the paths of the properties called id
 	objections []objection
@@ -50,7 +50,7 @@ func (r *reviewer) checkSchemas(tool *workspace.Tool) {
 			"Give the tool a result at the top of an asks file, or examples in its output schema.")
 	}
 	for _, o := range input.objections {
-		r.object(in("input_schema", o.path), o)
+		r.reportObjections(in("input_schema", o.path), o)
 	}
 	for _, path := range input.vague {
 		r.warn(VagueProperty, in("input_schema", path), fmt.Sprintf("the property %q (%s) does not say what it holds", path[len(path)-1], dotted(path)),
@@ -58,8 +58,8 @@ func (r *reviewer) checkSchemas(tool *workspace.Tool) {
 	}
 }
 
-// reportSlip refuses a schema that the user can mend. One that a server or a registered tool
-// supplies is tested as it is served, since its real callers pass over the key too.
+// reportSlip refuses a misspelt or misplaced keyword in a schema that the user can edit. In a schema that a server
+// or a registered tool supplies it is only a warning, because that tool's real callers ignore the keyword too.
 func (r *reviewer) reportSlip(s subject, slip schema.Slip) {
 	reason := "in the input schema, " + slip.Reason
 	if r.kind.External || r.platform.Kinds[r.kind.Name].Server != nil {
@@ -69,18 +69,18 @@ func (r *reviewer) reportSlip(s subject, slip schema.Slip) {
 	}
 }
 
-func (g *registry) schemaReport(source workspace.JSON) *schemaReport {
+func (x *index) schemaReport(source workspace.JSON) *schemaReport {
 	if len(source) == 0 {
 		return &schemaReport{isObject: true}
 	}
-	if known, ok := g.schemas.Load(string(source)); ok {
+	if known, ok := x.schemas.Load(string(source)); ok {
 		return known.(*schemaReport)
 	}
 	compiled := schema.New(source)
 	s := &schemaReport{hasExample: sync.OnceValue(func() bool { return compiled.Example([]byte("{}")) != nil })}
 	errors.As(compiled.Err(), &s.broken)
 	var root map[string]any
-	_ = json.Unmarshal(source, &root) // one that is no object is refused for that
+	_ = json.Unmarshal(source, &root) // a schema that is not an object is refused by checkSchemas
 	s.isObject, s.objections = root["type"] == "object", schemaObjections(root)
 	s.slips = schema.Slips(source)
 	s.gatherTexts(root)
@@ -89,7 +89,7 @@ func (g *registry) schemaReport(source workspace.JSON) *schemaReport {
 			s.vague = append(s.vague, slices.Clone(path))
 		}
 	})
-	g.schemas.Store(string(source), s)
+	x.schemas.Store(string(source), s)
 	return s
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-func (r *reviewer) checkLoad() {
+func (r *reviewer) checkToolsAtOnce() {
 	loads := map[workspace.Loading]int{}
 	for _, tool := range r.kind.Contribution.Tools {
 		loads[tool.Load]++
@@ -21,7 +21,7 @@ func (r *reviewer) checkLoad() {
 	} else if selected > workspace.MaxToolsPerKind {
 		n, when = selected, "a node is selected"
 	}
-	r.warn(TooManyTools, r.place(r.kind.Contribution.At),
+	r.warn(TooManyTools, r.kindAt(r.kind.Contribution.At),
 		fmt.Sprintf("it offers %d tools when %s; over %d, a turn loads none of them", n, when, workspace.MaxToolsPerKind),
 		"Set load to search on the tools that are needed least.")
 }
@@ -29,9 +29,9 @@ func (r *reviewer) checkLoad() {
 func (r *reviewer) checkContext() {
 	c := &r.kind.Contribution
 	if workspace.IsSetUpPanel(r.kind.Name) && len(c.Shares)+len(c.Context) > 0 {
-		r.warn(DroppedContext, r.place(c.SharesAt), "a set-up panel shares nothing, whatever its kind declares", "Remove shares and context.")
-	} else if err := CheckContext(r.kind, r.secrets[fold(r.kind.Name)], c.Context); err != nil {
-		r.warn(DroppedContext, r.place(c.At), "a turn drops the whole context: "+err.Error(),
+		r.warn(DroppedContext, r.kindAt(c.SharesAt), "a set-up panel shares nothing, whatever its kind declares", "Remove shares and context.")
+	} else if err := CheckContext(r.kind, r.secrets[normalize(r.kind.Name)], c.Context); err != nil {
+		r.warn(DroppedContext, r.kindAt(c.At), "a turn drops the whole context: "+err.Error(),
 			fmt.Sprintf("Show at most %d identifiers, each named in shares and one line of at most %d characters.",
 				workspace.MaxIdentifiers, workspace.MaxIdentifierLen))
 	}
@@ -54,7 +54,7 @@ func (r *reviewer) checkAsks() {
 		}
 	}
 	if len(tools) > 0 && !forbids {
-		r.warn(NoMustNotPick, r.place(r.kind.Contribution.At), "no ask forbids a tool, so the gate will fail the kind",
+		r.warn(NoMustNotPick, r.kindAt(r.kind.Contribution.At), "no ask forbids a tool, so the gate will fail the kind",
 			`Add an ask that needs none of its tools, with must_not_pick: "*"`)
 	}
 }
