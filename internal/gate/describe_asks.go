@@ -18,8 +18,14 @@ type played struct {
 // describeAsks lists the asks that were played or are still owed, in the order of their files. Each is summed up
 // over its planned scenes. The samples of a diagnosis are not in that: they are evidence about the rivals.
 func (d *describer) describeAsks() []result.Ask {
-	findings, owed := map[*trial.Ask][]played{}, map[*trial.Ask]*trial.Batch{}
+	findings, owed, seen := map[*trial.Ask][]played{}, map[*trial.Ask]*trial.Batch{}, map[askList]bool{}
 	for _, b := range d.playedBatches() {
+		if !d.begun(b) {
+			if seen[askListOf(b)] {
+				continue
+			}
+			seen[askListOf(b)] = true
+		}
 		for i, ask := range b.Asks {
 			ask, f := d.Work.Asks[ask], d.finding(b, i)
 			if d.unfinished(b, i) && owed[ask] == nil {
@@ -30,7 +36,7 @@ func (d *describer) describeAsks() []result.Ask {
 			}
 		}
 	}
-	asks := make([]result.Ask, 0, len(findings))
+	asks := make([]result.Ask, 0, max(len(findings), len(owed)))
 	for _, k := range d.Kinds {
 		for _, declared := range k.Asks {
 			ask := d.Work.Asks[declared]

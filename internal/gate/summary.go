@@ -93,6 +93,9 @@ func (d *Decision) summarize(k *Kind, batches []*trial.Batch) versions.KindSumma
 	}
 	var firsts []*scoring.Outcome
 	for _, b := range batches {
+		if s.Partial && !d.begun(b) {
+			continue
+		}
 		for i, ask := range b.Asks {
 			f := d.finding(b, i)
 			if f == nil && !d.failedAlone[d.Work.Asks[ask]] || f != nil && f.Stuck != "" {

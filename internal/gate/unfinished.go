@@ -8,6 +8,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/words"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // unfinished reports whether the i-th ask of a batch still lacks a verdict that the run owes.
@@ -21,6 +22,23 @@ func (d *Decision) unfinished(b *trial.Batch, i int) bool {
 	return f == nil && !d.budgetSpent || f != nil && f.Stuck != ""
 }
 
+// An askList identifies the slice that holds a batch's asks. A kind has a batch for every few rivals, and those batches share
+// one slice. So what depends only on the asks is worked out once for all the batches that a capped run did not begin.
+type askList struct {
+	first  **workspace.Ask
+	length int
+}
+
+func askListOf(b *trial.Batch) askList {
+	if len(b.Asks) == 0 {
+		return askList{}
+	}
+	return askList{&b.Asks[0], len(b.Asks)}
+}
+
+// begun reports whether the run got as far as a batch.
+func (d *Decision) begun(b *trial.Batch) bool { return d.found.Scenes[b] != nil }
+
 // judgeUnfinished leaves undecided each kind that a scene without a verdict could have failed.
 func (d *Decision) judgeUnfinished() {
 	type left struct {
@@ -28,30 +46,42 @@ func (d *Decision) judgeUnfinished() {
 		why          string
 	}
 	byKind, stopped := map[*Kind]left{}, cmp.Or(d.Stopped, errors.New("the run ended first")).Error()
-	for _, b := range d.playedBatches() {
+	leave := func(b *trial.Batch, f *trial.Finding, n int, why string) {
 		owner := d.byName[b.Kind.Name]
-		var unplayed []*Kind // those that answer for an ask of this batch that has no finding
-		for i := range b.Asks {
-			if !d.unfinished(b, i) {
-				continue
+		kinds := d.answering(owner, b, f)
+		if f != nil {
+			d.doubt(kinds, b, f)
+		}
+		for _, k := range kinds {
+			l := byKind[k]
+			if l.why = cmp.Or(l.why, why); k == owner && (d.isOwn(b) || len(b.Meets) == 0) {
+				l.asks += n
+			} else {
+				l.scenes += n
 			}
-			f, why, kinds := d.finding(b, i), stopped, unplayed
-			if f != nil {
-				why, kinds = f.Stuck, d.answering(owner, b, f)
-				d.doubt(kinds, b, f)
-			} else if kinds == nil {
-				unplayed = d.answering(owner, b, nil)
-				kinds = unplayed
-			}
-			for _, k := range kinds {
-				l := byKind[k]
-				if l.why = cmp.Or(l.why, why); k == owner && (d.isOwn(b) || len(b.Meets) == 0) {
-					l.asks++
-				} else {
-					l.scenes++
+			byKind[k] = l
+		}
+	}
+	unplayedIn := map[askList]int{} // of the batches that were not begun
+	for _, b := range d.playedBatches() {
+		unplayed, known := unplayedIn[askListOf(b)]
+		if begun := d.begun(b); begun || !known {
+			unplayed = 0
+			for i := range b.Asks {
+				switch f := d.finding(b, i); {
+				case !d.unfinished(b, i):
+				case f == nil:
+					unplayed++
+				default:
+					leave(b, f, 1, f.Stuck)
 				}
-				byKind[k] = l
 			}
+			if !begun {
+				unplayedIn[askListOf(b)] = unplayed
+			}
+		}
+		if unplayed > 0 {
+			leave(b, nil, unplayed, stopped)
 		}
 	}
 	for k, l := range byKind {

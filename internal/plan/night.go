@@ -43,7 +43,11 @@ func (p *Planner) MustSearch(k *turn.Kind, ask *workspace.Ask) bool {
 // Interleave orders the kinds' batches so that a budget is spent well: every
 // kind's first, the most alike leading, then every kind's second, and so on.
 func Interleave(byKind [][]Batch) []Batch {
-	var all []Batch
+	total := 0
+	for _, batches := range byKind {
+		total += len(batches)
+	}
+	all := make([]Batch, 0, total)
 	for level := 0; len(byKind) > 0; level++ {
 		byKind = slices.DeleteFunc(byKind, func(batches []Batch) bool { return len(batches) <= level })
 		start := len(all)
