@@ -10,7 +10,6 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
-	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -32,11 +31,11 @@ type describer struct {
 	vocabulary  func() *words.Vocabulary // of all the tools' descriptions
 
 	prompts *result.Prompts
-	scenes  map[*turn.Turn]scene
+	scenes  map[promptKey]shownScene
 }
 
 func newDescriber(d *Decision, commandLine func(args ...string) string) *describer {
-	return &describer{d, commandLine, sync.OnceValue(d.vocabulary), result.NewPrompts(), map[*turn.Turn]scene{}}
+	return &describer{d, commandLine, sync.OnceValue(d.vocabulary), result.NewPrompts(), map[promptKey]shownScene{}}
 }
 
 func (d *describer) describe() *result.Result {

@@ -11,29 +11,42 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A scene is a turn that the Result has met: in words, and by its number among the prompts.
-type scene struct {
+// A shownScene is a scene that the Result names: in words, and by its number among the prompts.
+type shownScene struct {
 	words  string
 	prompt int
 }
 
+// A promptKey holds all that a trial's prompt and tools depend on.
+type promptKey struct {
+	turn   *turn.Turn
+	system string // the ask's own system message
+}
+
 // show keeps what the model was told in a trial that the Result names, and returns the trial's scene in words.
 func (d *describer) show(t *runner.Trial) string {
-	req := t.Turn.Request(t.Rubric.Ask)
-	s, known := d.scenes[t.Turn]
+	ask := t.Rubric.Ask
+	key := promptKey{t.Turn, ask.System}
+	s, known := d.scenes[key]
 	if !known {
 		var intents []*model.Tool
 		for _, intent := range t.Turn.Intents {
 			intents = append(intents, intent.Spec)
 		}
-		s = scene{t.Turn.Scene.String(), d.prompts.AddScene(req.System, req.Tools, intents)}
-		d.scenes[t.Turn] = s
+		req := t.Turn.Request(ask)
+		s = shownScene{t.Turn.Scene.String(), d.prompts.AddScene(req.System, req.Tools, intents)}
+		d.scenes[key] = s
 	}
-	d.prompts.AddTrial(t.ID, s.prompt, req.Messages[:len(req.Messages)-1])
+	var earlier []model.Message
+	if len(ask.History) > 0 {
+		earlier, _, _ = t.Turn.Request(ask).Split()
+	}
+	d.prompts.AddTrial(t.ID, s.prompt, earlier)
 	return s.words
 }
 
