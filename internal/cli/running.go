@@ -131,7 +131,6 @@ func (r *running) once(ctx context.Context, ws *workspace.Workspace) error {
 }
 
 func (r *running) evaluate(ctx context.Context, ws *workspace.Workspace, interrupt <-chan struct{}) (*result.Result, error) {
-	spareMemory(ws)
 	opts, progress := r.opts, newProgress(r.stderr)
 	defer progress.close()
 	opts.Interrupt, opts.Progress, opts.Host = interrupt, progress.step, r.host

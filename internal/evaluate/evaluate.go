@@ -65,9 +65,6 @@ type Options struct {
 // DefaultConcurrency is how many requests are in flight unless told otherwise.
 const DefaultConcurrency = 8
 
-// ManyAsks is the size from which a run is worth some processor time to keep its memory down.
-const ManyAsks = 25_000
-
 // ErrInterrupted is why a run stopped if Options.Interrupt stopped it.
 var ErrInterrupted = errors.New("interrupted")
 

@@ -52,9 +52,10 @@ func (s *session) execute(ctx context.Context, earlier []*runs.Run) (*result.Res
 	if err != nil {
 		return nil, Aborted{err}
 	}
-	x.shedGarbage()
+	x.freeMemory()
 	res, recorded := x.conclude(found)
-	x.shedGarbage()
+	x.sampler = nil // the Result has all that is needed of the samples
+	x.freeMemory()
 	if stored == nil {
 		stored = run.Finish(res)
 	}
@@ -245,9 +246,13 @@ func (x *execution) describe(d *gate.Decision) *result.Result {
 	return res
 }
 
-// shedGarbage comes before a large run's steps that need big blocks, which the scattered garbage of the last cannot give.
-func (x *execution) shedGarbage() {
-	if x.plan.Work.Pieces() >= ManyAsks {
+// manyAsks is the size of run from which the Result is a large part of the memory.
+const manyAsks = 25_000
+
+// freeMemory runs before a large run builds its Result, and again before it stores it. Those steps
+// need large blocks, for which the heap would have to grow, since the garbage of sampling is scattered.
+func (x *execution) freeMemory() {
+	if x.plan.Work.Pieces() >= manyAsks {
 		debug.FreeOSMemory()
 	}
 }

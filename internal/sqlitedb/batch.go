@@ -12,8 +12,8 @@ type Batcher[T any] struct {
 }
 
 const (
-	batchRoom = 256                   // rows that may wait; more than that slows the senders, and so bounds memory
-	batchRest = 10 * time.Millisecond // between writes, so that each has more rows
+	batchRoom = 1024                  // rows that may wait; more than that slows the senders, and so bounds memory
+	batchRest = 25 * time.Millisecond // between writes, so that each has more rows
 )
 
 // NewBatcher starts a Batcher. After write has failed it calls failed once, and drops what follows.

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 )
 
@@ -22,6 +24,9 @@ type doing struct {
 	Engine
 	*Work
 
+	// helpers bounds the extra goroutines of all tasks together. A bound for each task would square with the concurrency.
+	helpers *semaphore.Weighted
+
 	mu     sync.Mutex // guards found and failed
 	found  *Findings
 	failed map[*Ask]bool // by its own fault, so that further scenes could add nothing
@@ -32,6 +37,7 @@ func (e Engine) Do(ctx context.Context, w *Work) *Findings {
 	d := &doing{Engine: e, Work: w, failed: map[*Ask]bool{}, found: &Findings{
 		Scenes: map[*Batch][]*Finding{}, Kinds: map[*Examination]*Examined{}, Comparisons: map[*Comparison]*Compared{},
 	}}
+	d.helpers = semaphore.NewWeighted(int64(d.workers() - 1))
 	// Comparisons come first, before the asks can warm a provider's cache for one side only.
 	each(len(w.Comparisons), 1+e.Concurrency/16, func(i int) { // one comparison seldom has cases enough for more slots
 		compared := d.compare(ctx, w.Comparisons[i], d.progress)
@@ -78,7 +84,7 @@ func (d *doing) hasRoom(asks int) bool { return d.Sampler.player.HasRoom(2 * ask
 // together calls do for 0 to n-1. Near a cap it goes one by one, so that the run stops at one place in that order.
 func (d *doing) together(n int, do func(int)) {
 	if d.hasRoom(n) {
-		each(n, d.workers(), do)
+		d.withHelpers(n, do)
 		return
 	}
 	for start := 0; start < n; {
@@ -89,6 +95,26 @@ func (d *doing) together(n int, do func(int)) {
 		each(size, size, func(i int) { do(start + i) })
 		start += size
 	}
+}
+
+// withHelpers calls do for 0 to n-1, in that order. Before each call it starts a helper on the rest, if one is free.
+func (d *doing) withHelpers(n int, do func(int)) {
+	var next atomic.Int64
+	var running sync.WaitGroup
+	var work func()
+	work = func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			if int(next.Load()) < n && d.helpers.TryAcquire(1) {
+				running.Go(func() {
+					defer d.helpers.Release(1)
+					work()
+				})
+			}
+			do(i)
+		}
+	}
+	work()
+	running.Wait()
 }
 
 // each calls do for 0 to n-1, in that order, on at most so many goroutines.

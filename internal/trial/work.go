@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -86,20 +87,24 @@ const NoPick = "(no call)"
 // NewAsks prepares the asks of one kind, or the cases of one baseline.
 func NewAsks(asks []*workspace.Ask) []*Ask {
 	all, copies := make([]*Ask, len(asks)), make(map[string]int, len(asks))
-	for i, ask := range asks {
-		said := *ask
-		said.ID, said.Tags, said.Scenes, said.Critical, said.MinPassRate = "", nil, nil, false, 0
-		a := &Ask{Ask: ask, Digest: workspace.Digest(&said), Set: NoPick}
-		if wanted := ask.WithoutPick(workspace.SearchTool).MustPick; len(wanted) > 0 {
-			a.Set = strings.Join(wanted[0].Tools, " or ")
-		}
+	each(len(asks), runtime.GOMAXPROCS(0), func(i int) { all[i] = newAsk(asks[i]) })
+	for _, a := range all {
 		if n := copies[a.Digest]; n > 0 {
 			a.copy = "#" + strconv.Itoa(n)
 		}
 		copies[a.Digest]++
-		all[i] = a
 	}
 	return all
+}
+
+func newAsk(ask *workspace.Ask) *Ask {
+	said := *ask
+	said.ID, said.Tags, said.Scenes, said.Critical, said.MinPassRate = "", nil, nil, false, 0
+	a := &Ask{Ask: ask, Digest: workspace.Digest(&said), Set: NoPick}
+	if wanted := ask.WithoutPick(workspace.SearchTool).MustPick; len(wanted) > 0 {
+		a.Set = strings.Join(wanted[0].Tools, " or ")
+	}
+	return a
 }
 
 // Apart reports whether the ask is followed up by itself, because its rivals are not those of the other asks of its Set.
