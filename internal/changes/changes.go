@@ -199,7 +199,7 @@ func keysOf(asks []Ask) map[key]bool {
 }
 
 func (c *Changes) kindFlips(earlier history, after *run) []Flip {
-	// A kind is skipped because it has passed, so going from one to the other is no news.
+	// A kind is skipped because it has passed, so going from one to the other is no change.
 	passed := func(v scoring.Verdict) bool { return v == scoring.Pass || v == scoring.Skipped }
 	fell := map[string]bool{}
 	for _, a := range c.New {

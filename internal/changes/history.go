@@ -58,8 +58,8 @@ func (h history) keys(after *run) []key {
 	return keys
 }
 
-// standing returns the run that has the last word on an ask: the newest in
-// which it failed, if none has checked that since, or else the newest of all.
+// standing returns the run that an ask is compared with: the newest in which it failed, if no run has checked it since,
+// or else the newest of all.
 func (h history) standing(k key) *run {
 	at := slices.IndexFunc(h, func(r *run) bool { return failing(r.asks[k]) })
 	if at <= 0 || slices.ContainsFunc(h[:at], func(later *run) bool {

@@ -67,7 +67,8 @@ func (s *session) inputs(own ...string) (map[string]string, error) {
 	if s.ledger == nil {
 		return inputs, nil
 	}
-	// Old samples must not overrule newer evidence: a gate's bring back a withdrawn pass, or a night's withdraw a later one.
+	// Old samples must not overrule newer evidence. An old gate's samples could bring back a pass that has since been
+	// withdrawn, and an old night's could withdraw a pass that came later.
 	others := slices.DeleteFunc(s.input.History.Sources(s.command.overrules), func(run string) bool { return slices.Contains(own, run) })
 	inputs[evidenceInput] = workspace.Digest(strings.Join(others, " "))
 	var err error
@@ -107,7 +108,7 @@ func (s *session) canResume(run *runs.Run) error {
 }
 
 // unrecorded opens the last run of the same gate if its samples are in no ledger, because it was
-// killed or is a shard that has not been merged. Running it again must not shed its failed samples.
+// killed or is a shard that has not been merged. Its failed samples must still count when the gate is run again.
 func (s *session) unrecorded() ([]*runs.Run, error) {
 	if !s.command.keepsSamples || s.req.Force || s.plan.Work.Pieces() == 0 {
 		return nil, nil

@@ -20,7 +20,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 )
 
-// An execution is a session's run on its way.
+// An execution is a session's run in progress.
 type execution struct {
 	*session
 	run     *runs.Run
@@ -181,7 +181,8 @@ func (x *execution) learnRejection() bool {
 	return true
 }
 
-// learnAnswerer notes the names under which the model has answered, and reports whether that voids evidence on which the plan rests.
+// learnAnswerer notes the model names in the replies. It reports whether a new name makes the ledger's evidence
+// unusable, so that the plan must be made again.
 func (x *execution) learnAnswerer() bool {
 	if x.ledger == nil {
 		return false

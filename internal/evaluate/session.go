@@ -19,7 +19,8 @@ import (
 // A command is how one sort of Request is wired.
 type command struct {
 	plan func(*session) (*gate.Plan, error)
-	// overrules is the type of ledger event that its samples could undo. It is empty if it uses no ledger.
+	// overrules is the type of ledger event that the command's old samples could wrongly undo, if a run were resumed after
+	// such an event. It is empty if the command uses no ledger.
 	overrules versions.Type
 	// keepsSamples has it carry on a run whose samples never reached the ledger.
 	keepsSamples bool
@@ -136,7 +137,7 @@ func (s *session) find(name string) (*endpoint.Endpoint, error) {
 // nightReserve is the share of a night's budget that is kept for following up misses.
 const nightReserve = 0.1
 
-// budget is one of so many shards' share of the suite's caps, or of those in the options.
+// budget returns one shard's share of the caps: those in the options, or else the suite's.
 func (s *session) budget(shards int) runner.Budget {
 	ws := s.input.Workspace
 	calls, cost := ws.Release.MaxCalls, ws.Release.MaxCost

@@ -20,7 +20,7 @@ func Against(in Input, ref Ref) (*Plan, error) {
 		return nil, err
 	}
 	r := &reference{Ref: ref, revised: map[*Kind]bool{}, relative: &trial.Relative{Alone: p.rules.oneAsk(), Counterparts: map[*trial.Ask]*trial.Ask{}}}
-	p.ref, p.blames = r, true
+	p.ref, p.blamesRivals = r, true
 	if err := p.prepare(nil); err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 			why = old.Unreadable[0].Error()
 		}
 		if k.selected {
-			k.lacks = append(k.lacks, fmt.Sprintf("%s holds no text for it: %s", r.Name, why))
+			k.obstacles = append(k.obstacles, fmt.Sprintf("%s holds no text for it: %s", r.Name, why))
 		}
 	case was == nil && old != nil:
 		k.Why = "the review refuses it in " + r.Name + ", so it is held to the floors"
@@ -88,7 +88,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 	r.revised[k] = was == nil || len(own) > 0 || seenByModel(before.Contribution) != seenByModel(k.Contribution)
 	k.edits, k.unchanged = slices.Concat(own, r.edits), !r.revised[k] && len(r.edits) == 0
 	k.evaluated = k.selected && !k.unchanged
-	k.covering = k.evaluated && !k.narrowed
+	k.needsCoverage = k.evaluated && !k.narrowed
 	if r.revised[k] && !k.selected {
 		p.warn("%s has changed too, and is not selected", k.Name)
 	}
@@ -97,7 +97,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 // planAgainstRef plans a kind's asks. Those of a kind that is not selected are played only beside a selected one that has changed.
 func (p *Plan) planAgainstRef(k *Kind) {
 	r, chosen := p.ref, k.isChosen()
-	answers := func(rival *Kind) bool { return rival.covering && r.revised[rival] }
+	answers := func(rival *Kind) bool { return rival.needsCoverage && r.revised[rival] }
 	meets := !k.selected && slices.ContainsFunc(p.Kinds, answers)
 	var compared, unmatched []*workspace.Ask
 	for _, ask := range k.asks {
@@ -108,7 +108,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 		switch was, tool := p.counterpart(k, ask), p.missingTool(ask); {
 		case tool != "":
 			if k.selected && (was != nil || k.evaluated) {
-				k.lacks = append(k.lacks, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
+				k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 			}
 		case was != nil:
 			compared, r.relative.Counterparts[ask] = append(compared, ask.Ask), was
@@ -122,8 +122,8 @@ func (p *Plan) planAgainstRef(k *Kind) {
 	} else {
 		p.addRelative(k, p.ownBatches(k, compared, p.rules.screen), false)
 	}
-	owes := func(rival *Kind) bool { return answers(rival) || k.selected && (k.evaluated || r.revised[rival]) }
-	for _, b := range withFloor(p.besideRivals(k, compared, owes), p.rules.screen) {
+	mustMeet := func(rival *Kind) bool { return answers(rival) || k.selected && (k.evaluated || r.revised[rival]) }
+	for _, b := range withFloor(p.besideRivals(k, compared, mustMeet), p.rules.screen) {
 		b.Confirm = true
 		p.addRelative(k, []*trial.Batch{b}, false)
 	}
@@ -131,7 +131,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 	case k.Why != "":
 	case !k.unchanged:
 		k.Why = "changed since " + r.Name
-	case k.exam != nil || len(k.relatives) > 0:
+	case k.exam != nil || len(k.againstRef) > 0:
 		k.Why = "its asks meet what has changed"
 	default:
 		k.Why, k.skipped = "the same as in "+r.Name, true
@@ -152,7 +152,7 @@ func (p *Plan) planNewcomers(k *Kind, asks []*workspace.Ask) {
 }
 
 // besideRivals returns the scenes in which asks meet the rivals that their own scenes lack. A rival that a waiver lets take an ask is left out.
-func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, owes func(*Kind) bool) []plan.Batch {
+func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool) []plan.Batch {
 	var batches []plan.Batch
 	var others []*workspace.Ask
 	for _, ask := range asks {
@@ -161,12 +161,12 @@ func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, owes func(*Kind) boo
 			others = append(others, ask)
 			continue
 		}
-		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, func(r *Kind) bool { return owes(r) && !slices.Contains(excused, r.Name) }, true)...)
+		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, func(r *Kind) bool { return mustMeet(r) && !slices.Contains(excused, r.Name) }, true)...)
 	}
 	if len(others) == 0 {
 		return batches
 	}
-	return append(p.pairs(k, others, owes, true), batches...)
+	return append(p.pairs(k, others, mustMeet, true), batches...)
 }
 
 // addRelative plans those trials of the batches that differ from the ref's. If thorough, every tool's asks are
@@ -195,10 +195,10 @@ func (p *Plan) addRelative(k *Kind, batches []*trial.Batch, thorough bool) {
 	}
 	for _, set := range sets {
 		w := p.rules.watch(set, false, false)
-		if w.Rules = patient(w.Rules, sizes[set]); thorough && set != trial.AllAsks {
+		if w.Rules = withEnoughRounds(w.Rules, sizes[set]); thorough && set != trial.AllAsks {
 			w.Spare = nil
 		}
 		x.Watches = append(x.Watches, w)
 	}
-	k.relatives, p.Work.Examinations = append(k.relatives, x), append(p.Work.Examinations, x)
+	k.againstRef, p.Work.Examinations = append(k.againstRef, x), append(p.Work.Examinations, x)
 }

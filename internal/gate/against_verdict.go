@@ -12,7 +12,7 @@ import (
 // eachChange calls do for every comparison with the ref, with the kind whose asks it compares.
 func (d *Decision) eachChange(do func(*Kind, *trial.Examination, *trial.Compared)) {
 	for _, k := range d.Kinds {
-		for _, x := range k.relatives {
+		for _, x := range k.againstRef {
 			if found := d.found.Kinds[x]; found != nil {
 				for _, c := range found.Changes {
 					do(k, x, c)
@@ -22,13 +22,13 @@ func (d *Decision) eachChange(do func(*Kind, *trial.Examination, *trial.Compared
 	}
 }
 
-// judgeAgainstRef holds the kinds that have changed to account for each comparison with the ref that did not pass.
+// judgeAgainstRef gives the verdict of each comparison with the ref that did not pass to the changed kinds behind it.
 func (d *Decision) judgeAgainstRef() {
 	for _, k := range d.Kinds {
 		if d.ref.Fault != "" && k.selected {
 			d.of(k).verdict = scoring.Undecided // the answer says why, once for all kinds
 		}
-		for _, x := range k.relatives {
+		for _, x := range k.againstRef {
 			if found := d.found.Kinds[x]; found != nil && found.Stuck != "" {
 				d.of(k).add(scoring.Undecided, "its asks together are undecided: %s", found.Stuck)
 			}
@@ -71,8 +71,9 @@ func besideOf(x *trial.Examination) string {
 	return ""
 }
 
-// causes returns the kinds whose change answers for the misses on one side of a comparison. That is a changed kind that
-// took most of them; or else the asks' own kind, if it has changed; or else the changed kinds in their scene, or anywhere.
+// causes returns the changed kinds that are to blame for the misses on one side of a comparison. In order of preference,
+// those are a changed kind that took most of the misses, the asks' own kind if it has changed, the changed kinds in
+// their scene, and all changed kinds.
 func (d *Decision) causes(owner *Kind, c *trial.Compared, side int) []*Kind {
 	misses, taken, scene := 0, map[string]int{}, map[string]bool{}
 	for i, pair := range c.Series {

@@ -26,9 +26,9 @@ type baselinePlan struct {
 	side       string // a digest of its prompt, its tools and its model
 	conditions string // and of its cases, the margins and both prices
 
-	comparison *trial.Comparison // nil if it is not compared in this run
-	answering  []*Kind           // the kinds that fail if the comparison does
-	rounds     versions.Rounds   // those from the ledger that the comparison starts with
+	comparison  *trial.Comparison // nil if it is not compared in this run
+	accountable []*Kind           // the kinds that fail if the comparison does
+	rounds      versions.Rounds   // those from the ledger that the comparison starts with
 }
 
 // prepareBaselines works out the conditions that each baseline sets for its kinds.
@@ -80,9 +80,9 @@ func (b *baselinePlan) basis() string {
 // planBaselines plans each baseline once, however many kinds share it.
 func (p *Plan) planBaselines() {
 	for _, b := range p.baselines {
-		b.answering = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.covering })
+		b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.needsCoverage })
 		stands := slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.passed })
-		if len(b.answering) == 0 && !stands {
+		if len(b.accountable) == 0 && !stands {
 			continue
 		}
 		for _, cs := range b.cases {
@@ -94,16 +94,16 @@ func (p *Plan) planBaselines() {
 		rounds := versions.Read[versions.Rounds](matched)
 		outgrown := matched == nil || p.outgrown(b, rounds)
 		if outgrown && stands {
-			p.addAnswering(b, matched != nil)
+			p.addAccountable(b, matched != nil)
 		}
-		if len(b.answering) > 0 {
+		if len(b.accountable) > 0 {
 			p.planComparison(b, rounds, !outgrown && b.earnedAPass())
 		}
 	}
 }
 
-// earnedAPass reports whether some kind of the baseline has passed as it is today.
-// Only then does its match stand when the neighbours in its scenes change.
+// earnedAPass reports whether some kind of the baseline has passed as it is today. Only then does the baseline's last
+// match still count after the other kinds in its scenes have changed.
 func (b *baselinePlan) earnedAPass() bool {
 	return slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil && k.lastPass.Detail.Basis == k.basis })
 }
@@ -116,7 +116,8 @@ func (p *Plan) trustsAll(e *versions.Event, b *baselinePlan) bool {
 // again. It is the difference in cost that a comparison always takes for a match.
 const growth = 1.02
 
-// outgrown reports whether other kinds have made the assistant's turns dearer or slower since these rounds were taken.
+// outgrown reports whether other kinds have made the assistant's turns larger, or changed the intents, since these
+// rounds were taken. Either would change its time and cost.
 func (p *Plan) outgrown(b *baselinePlan, rounds versions.Rounds) bool {
 	then, now := 0, 0
 	for _, cs := range b.cases {
@@ -136,26 +137,26 @@ func (p *Plan) intents() string {
 	return workspace.Digest(intents)
 }
 
-// addAnswering has the changed kinds that are part of a baseline's turns answer for it. If it has
-// certainly been outgrown and no kind of this workspace has changed, its own kinds answer.
-func (p *Plan) addAnswering(b *baselinePlan, certainly bool) {
+// addAccountable makes the changed kinds in a baseline's scenes accountable for its comparison. If the turns have
+// certainly grown and no kind of this workspace has changed, the baseline's own kinds are accountable.
+func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
 	inView := map[string]bool{}
 	for _, cs := range b.cases {
 		for _, name := range cs.Scenes[0].Kinds() {
 			inView[name] = true
 		}
 	}
-	explained := len(b.answering) > 0
+	explained := len(b.accountable) > 0
 	for _, k := range p.Kinds {
 		changed := k.entry != nil && !k.passed && (k.lastPass == nil || k.lastPass.Detail.Basis != k.basis)
 		if changed && (inView[k.Name] || len(k.Contribution.Intents) > 0) {
-			if explained = true; k.covering && !slices.Contains(b.answering, k) {
-				b.answering = append(b.answering, k)
+			if explained = true; k.needsCoverage && !slices.Contains(b.accountable, k) {
+				b.accountable = append(b.accountable, k)
 			}
 		}
 	}
 	if certainly && !explained {
-		b.answering = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.passed || !k.selected || k.narrowed })
+		b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.passed || !k.selected || k.narrowed })
 	}
 }
 
@@ -165,7 +166,7 @@ func (p *Plan) planComparison(b *baselinePlan, matched versions.Rounds, stands b
 	other := trial.NewSide(turn.Baseline(b.Baseline, p.Workspace.Platform.Assistant, p.Work.Side.Catalog), b.endpoint)
 	c := &trial.Comparison{Name: b.Name, Sides: [2]*trial.Side{p.Work.Side, other}, Cases: b.cases}
 	c.Rules = p.rules.baseline(c.Sides)
-	if !p.force && slices.ContainsFunc(b.answering, func(k *Kind) bool { return k.hasOnRecord(versions.Failure{Baseline: b.Name}) }) {
+	if !p.force && slices.ContainsFunc(b.accountable, func(k *Kind) bool { return k.hasOnRecord(versions.Failure{Baseline: b.Name}) }) {
 		c.Rules.Bar, matched = baseline.OnRecord, versions.Rounds{}
 	}
 	var undecided versions.Rounds
@@ -259,14 +260,14 @@ func (p *Plan) caseKind(b *workspace.Baseline, ask *workspace.Ask) (k *turn.Kind
 	return k, ""
 }
 
-// judgeBaselines holds the kinds that answer for each baseline to its verdicts.
+// judgeBaselines gives each baseline's verdicts to the kinds that are accountable for it.
 func (d *Decision) judgeBaselines() {
 	for _, b := range d.baselines {
 		c := d.found.Comparisons[b.comparison]
 		if c == nil {
 			continue
 		}
-		for _, k := range b.answering {
+		for _, k := range b.accountable {
 			for _, v := range c.Verdicts {
 				if v.Verdict != scoring.Pass {
 					d.of(k).add(v.Verdict, "%s against %s: %s", subject(v), b.Name, v.Reason)

@@ -14,7 +14,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A confusion is a harm to one ask, and who answers for it.
+// A confusion is a proven harm to one ask, with the kind that is blamed for it.
 type confusion struct {
 	owner  *Kind
 	ask    *trial.Ask
@@ -24,7 +24,7 @@ type confusion struct {
 	waiver *workspace.Waiver
 }
 
-// judgeScene holds the right kinds to account for how one ask did in one scene.
+// judgeScene turns how one ask did in one scene into failures of the kinds that are to blame.
 func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	j := d.of(k)
 	if f.Ask.Waived {
@@ -51,7 +51,7 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 		j.failedAsks = append(j.failedAsks, f.Ask.ID)
 	}
 	if f.Floor == scoring.Fail && d.isOwn(b) && f.Stuck != "" { // the failure is proven, though the run stopped before its cause was
-		j.doubted = append(j.doubted, failureOf(k, f.Ask, nil, plan.Staging{}))
+		j.unconfirmed = append(j.unconfirmed, failureOf(k, f.Ask, nil, plan.Staging{}))
 	}
 	if !f.Own {
 		return
@@ -63,7 +63,7 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	if limit := d.rules.MaxSamples; f.Unproven && d.rules.samples == 0 && limit < workspace.DefaultRelease().MaxSamples && f.Series.Tally().Passed > 0 {
 		j.notes = append(j.notes, fmt.Sprintf("%s/%s failed only by the majority of %d samples, which may be noise: raise max_samples, or leave it out", k.Name, f.Ask.ID, limit))
 	}
-	if o := f.Series.CommonestFailure(); !d.blames && o != nil && o.Taker != "" { // an author is shown what was called, at no further cost
+	if o := f.Series.CommonestFailure(); !d.blamesRivals && o != nil && o.Taker != "" { // an author is shown what was called, at no further cost
 		harm := &trial.Harm{Rivals: []string{o.Taker}, Staging: b.Staging, With: f.Series}
 		d.confusions = append(d.confusions, confusion{owner: k, ask: f.Ask, harm: harm, rival: o.Taker})
 	}
@@ -72,7 +72,7 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 // blameNeeded blames an unchanged kind's failed ask on the changed kinds whose tools it must pick, and reports whether there were any.
 func (d *Decision) blameNeeded(owner *Kind, b *trial.Batch, ask *trial.Ask) (blamed bool) {
 	for _, name := range ask.Needs {
-		if needed := d.byName[name]; d.blames && owner.unchanged && !needed.unchanged && !d.isOwn(b) {
+		if needed := d.byName[name]; d.blamesRivals && owner.unchanged && !needed.unchanged && !d.isOwn(b) {
 			d.of(needed).add(scoring.Fail, "%s/%s needs one of its tools, and no longer holds", owner.Name, ask.ID)
 			d.of(needed).blame(failureOf(owner, ask, []string{name}, b.Staging))
 			blamed = true
@@ -99,7 +99,7 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 	return nil
 }
 
-// judgeHarm blames a harm on the kind that has changed. If both or neither have, the rival answers for it.
+// judgeHarm blames a harm on the kind that has changed. If both have changed, or neither has, it blames the rival.
 func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 	waiver := d.waiverOf(owner, ask, harm)
 	rivals := make([]*Kind, len(harm.Rivals))
@@ -117,7 +117,7 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 			}
 			d.of(c.blamed).blame(failureOf(owner, ask, harm.Rivals, harm.Staging))
 		}
-		if !harm.Lost() { // it was tested with the asks that were, and is played again with them
+		if !harm.Lost() { // this ask did no worse; it is on record only to be played again with the asks that did
 			continue
 		}
 		if d.confusions = append(d.confusions, c); c.blamed != nil {
@@ -147,13 +147,14 @@ func (c confusion) proof() string {
 	return fmt.Sprintf("%s %.0f%% of %d samples beside %s, and %.0f%% without", asks, 100**p.ThinkyValue, p.Samples, strings.Join(c.harm.Rivals, " and "), 100**p.BaselineValue)
 }
 
-// doubt keeps a miss beside rivals that could not be followed up, so that a cap or an outage is no way to be rid of it.
-func (d *Decision) doubt(kinds []*Kind, b *trial.Batch, f *trial.Finding) {
+// keepUnconfirmed records a miss beside rivals that could not be followed up. The next gate plays it again, so a cap or
+// an outage cannot make it go away.
+func (d *Decision) keepUnconfirmed(kinds []*Kind, b *trial.Batch, f *trial.Finding) {
 	rivals := f.Doubted
 	if len(rivals) == 0 && b.Confirm && f.Series.Tally().Failed() > 0 {
 		rivals = slices.Concat(b.Meets, b.Beyond)
 	}
-	if len(rivals) == 0 || !d.grants {
+	if len(rivals) == 0 || !d.recordsPasses {
 		return
 	}
 	rivals = slices.Compact(slices.Sorted(slices.Values(rivals)))
@@ -161,7 +162,7 @@ func (d *Decision) doubt(kinds []*Kind, b *trial.Batch, f *trial.Finding) {
 	miss.Unconfirmed = true
 	for _, k := range kinds {
 		if k.Name == b.Kind.Name || slices.Contains(rivals, k.Name) {
-			d.of(k).doubted = append(d.of(k).doubted, miss)
+			d.of(k).unconfirmed = append(d.of(k).unconfirmed, miss)
 		}
 	}
 }

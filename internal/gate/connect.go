@@ -40,7 +40,7 @@ func (p *Plan) Connect(concurrency int) error {
 // Close ends what Connect began for the models of earlier passes. Those from Find are the caller's to close.
 func (p *Plan) Close() error {
 	var errs []error
-	for _, f := range p.formers {
+	for _, f := range p.earlierAssistants {
 		if f.endpoint != nil && f.endpoint != p.Work.Side.Endpoint {
 			errs = append(errs, f.endpoint.Close())
 		}

@@ -25,9 +25,9 @@ func (k *Kind) demandedTools() map[string]bool {
 	return sole
 }
 
-// provesByChoice returns a test for the asks that offer, as one choice among several, a tool that no
-// ask demands. Such a tool is covered only if the model picks it, so these asks are always played.
-func (k *Kind) provesByChoice() func(*trial.Ask) bool {
+// offersUndemandedTool returns a test for the asks that accept, as one choice among several, a tool that no ask demands
+// by itself. Such a tool is covered only if the model picks it, so these asks are always played.
+func (k *Kind) offersUndemandedTool() func(*trial.Ask) bool {
 	sole := k.demandedTools()
 	return func(ask *trial.Ask) bool {
 		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool {
@@ -59,7 +59,7 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 	if len(gaps) == 0 && untested && (k.lastPass == nil || k.lastPass.Detail.Basis != k.basis) {
 		gaps = append(gaps, gap{scoring.Undecided, "it has changed, and has no ask to show what that does"})
 	}
-	if full && !p.resists(k) {
+	if full && !p.offersForbiddenTool(k) {
 		gaps = append(gaps, gap{scoring.Fail, "no must-not ask runs with a forbidden tool bound"})
 	}
 	if p.ref == nil && len(k.baselines) == 0 && slices.Contains(p.rules.RequireBaseline, k.Name) {
@@ -75,8 +75,8 @@ func (k *Kind) isEdited(t workspace.Tool) bool {
 	return old == nil || seenByModel(workspace.Contribution{Tools: []workspace.Tool{*old}}) != seenByModel(workspace.Contribution{Tools: []workspace.Tool{t}})
 }
 
-// resists reports whether some ask of the kind is offered a contributed tool that it forbids.
-func (p *Plan) resists(k *Kind) bool {
+// offersForbiddenTool reports whether some ask of the kind is offered a contributed tool that it forbids.
+func (p *Plan) offersForbiddenTool(k *Kind) bool {
 	asks := k.pick(func(a *trial.Ask) bool { return (len(a.MustNotPick) > 0 || a.NoTools) && !a.Waived })
 	for _, b := range p.ownBatches(k, asks, nil) {
 		for _, ask := range b.Asks {

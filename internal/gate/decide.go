@@ -32,15 +32,15 @@ type Decision struct {
 
 // A judgement is the verdict on one kind.
 type judgement struct {
-	verdict  scoring.Verdict
-	reasons  []string
-	failure  string             // the reason for a withdrawal: the least of those that fail it, whatever order they came in
-	failures int                // how many of the reasons fail it
-	blamed   []versions.Failure // what it is blamed for
-	doubted  []versions.Failure // misses that could not be followed up
-	accepted []string           // the losses that --force accepts
-	notes    []string           // worth a warning, and no fault of the kind's
-	ledger   string             // "recorded" or "withdrawn", if this run changes its pass
+	verdict     scoring.Verdict
+	reasons     []string
+	failure     string             // the reason given for a withdrawal: the first in the alphabet, so that the order of the samples does not matter
+	failures    int                // how many of the reasons fail it
+	blamed      []versions.Failure // what it is blamed for
+	unconfirmed []versions.Failure // misses that could not be followed up
+	accepted    []string           // the losses that --force accepts
+	notes       []string           // worth a warning, and no fault of the kind's
+	ledger      string             // "recorded" or "withdrawn", if this run changes its pass
 
 	failedAsks    []string
 	drifted       []string        // those of them that fail as it last passed, too
@@ -105,7 +105,8 @@ func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decisio
 	return d
 }
 
-// reports reports whether a kind's verdict is part of the run's. A night, or a comparison with a ref, answers for any kind that it finds at fault.
+// reports says whether a kind's verdict is part of the run's. That holds for a selected kind. In a night, or a
+// comparison with a ref, it also holds for any other kind that did not pass.
 func (d *Decision) reports(k *Kind) bool {
 	return k.selected || (d.night != nil || d.ref != nil) && d.of(k).verdict != scoring.Pass
 }
@@ -121,7 +122,7 @@ func (d *Decision) verdictOf(k *Kind) scoring.Verdict {
 	}
 }
 
-// playedBatches lists the batches that the Work owes, and those of the rechecks that were made.
+// playedBatches lists the batches of the Work's examinations and screens, and those of the rechecks that were made.
 func (d *Decision) playedBatches() []*trial.Batch {
 	batches := d.batches()
 	for _, x := range d.Work.Rechecks {

@@ -86,7 +86,7 @@ func (d *describer) describeKind(k *Kind, proven bool) result.Kind {
 	r := result.Kind{
 		Kind: k.Name, Version: k.Version, Conditions: k.key.Conditions, Verdict: d.verdictOf(k), Why: k.Why, Reasons: words.Few(j.reasons, maxReasons), Ledger: j.ledger,
 		Narrowed: k.narrowed, Edits: k.edits, Accepted: j.accepted, Refusals: k.Review.Refusals, Advice: k.Review.Warnings,
-		HeldToBaselines: d.grants, Unproven: len(j.failedAsks) > 0 && j.failures == 1 && !proven,
+		HeldToBaselines: d.recordsPasses, Unproven: len(j.failedAsks) > 0 && j.failures == 1 && !proven,
 	}
 	for _, b := range k.baselines {
 		r.Baselines = append(r.Baselines, b.Name)
@@ -156,9 +156,9 @@ func (d *Decision) passRate(k *Kind) float64 {
 	return sum / asks
 }
 
-// coverage counts the pairs of an ask and a rival. It is nil for a run that owes none.
+// coverage counts the pairs of an ask and a rival. It is nil for a run that tests no pairs.
 func (d *Decision) coverage() *result.Coverage {
-	if !d.blames {
+	if !d.blamesRivals {
 		return nil
 	}
 	c := &result.Coverage{AllPairs: d.night != nil, BudgetSpent: d.budgetSpent}

@@ -26,7 +26,7 @@ func (d *describer) describeAgainstRef(res *result.Result) {
 	}
 	d.eachChange(func(k *Kind, x *trial.Examination, c *trial.Compared) {
 		name, first := k.Name+" in "+d.ref.Name+besideOf(x), len(res.Cases)
-		if c.Verdict() != scoring.Pass || k.evaluated && besideOf(x) == "" { // a screen that came to nothing is no news
+		if c.Verdict() != scoring.Pass || k.evaluated && besideOf(x) == "" { // a screen that found no loss is not reported
 			d.describeComparison(res, name, c)
 			if r := kinds[k.Name]; r != nil && !slices.Contains(r.Baselines, name) {
 				r.Baselines = append(r.Baselines, name)
@@ -54,7 +54,8 @@ func (d *describer) describeAgainstRef(res *result.Result) {
 	res.Answer = d.answerAgainstRef(res)
 }
 
-// markAsk fails the ask of a comparison's i-th case if it was lost, and reports whether that is news. It waives one that fails on both sides.
+// markAsk fails the ask of a comparison's i-th case if it was lost, and reports whether it had not been marked so
+// before. It waives an ask that fails on both sides.
 func (d *describer) markAsk(a *result.Ask, c *trial.Compared, i int, lost bool) bool {
 	cs, now := c.Cases[i], c.Series[i][0]
 	switch {

@@ -9,7 +9,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 )
 
-// A played is how an ask did in one batch.
+// A played is the Finding of an ask, with the batch in which it was played.
 type played struct {
 	*trial.Finding
 	batch *trial.Batch
@@ -69,7 +69,7 @@ func (d *describer) describeAsk(k *Kind, ask *trial.Ask, findings []played) resu
 	if len(findings) > 0 {
 		first := findings[max(0, slices.IndexFunc(findings, func(f played) bool { return f.batch.Staging.IsOwn() }))]
 		t := first.Series.Trial
-		if t == nil { // a screen that passes lets go of its trial
+		if t == nil { // a screen that passed has dropped its trial, to save memory
 			t = d.Work.Trial(first.batch, ask)
 		}
 		a.Trial, a.Scene, a.Rerun = t.ID, d.show(t), d.rerun(k.Name, ask, first.batch.Staging, scoring.Tally{})
@@ -92,7 +92,7 @@ func (d *describer) describeAsk(k *Kind, ask *trial.Ask, findings []played) resu
 			a.Failures = append(a.Failures, *d.describeFailure(harms[0].With, verdict, d.rerun(k.Name, ask, harms[0].Staging, harms[0].With.Tally())))
 		case tally.Failed() > 0 || f.Floor == scoring.Undecided:
 			failure := d.describeFailure(f.Series, verdict, d.rerun(k.Name, ask, f.batch.Staging, tally))
-			if o := f.Series.CommonestFailure(); d.blames && f.Own && o.Taker != "" && !ask.Waived {
+			if o := f.Series.CommonestFailure(); d.blamesRivals && f.Own && o.Taker != "" && !ask.Waived {
 				failure.Reason += "; leaving that kind out was not shown to help, so it is not blamed"
 			}
 			a.Failures = append(a.Failures, *failure)

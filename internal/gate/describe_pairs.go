@@ -41,7 +41,7 @@ func (d *describer) describeConfusions() []result.Confusion {
 		return cmp.Or(same(a, b), len(a.Scene)-len(b.Scene), cmp.Compare(a.Trial, b.Trial))
 	})
 	return slices.CompactFunc(all, func(later, earlier result.Confusion) bool {
-		later.TakenBy = cmp.Or(later.TakenBy, earlier.TakenBy) // that a taker also distracts is no news
+		later.TakenBy = cmp.Or(later.TakenBy, earlier.TakenBy) // a rival that takes the ask is not listed again as distracting from it
 		return same(later, earlier) == 0
 	})
 }

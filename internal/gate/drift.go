@@ -45,8 +45,8 @@ func (p *Plan) drifts(tonight versions.Summary) []result.Drift {
 	return drifts
 }
 
-// risen sets tonight against the median earlier night. The noise is that of both nights' samples,
-// plus how far the earlier nights lie from the median, since a provider's load differs from night to night.
+// risen compares tonight with the median earlier night. The noise is that of both nights' samples, plus how far the
+// earlier nights lie from the median, since a provider's load differs from night to night.
 func risen(earlier []versions.Moments, now versions.Moments, kinds int) (before, after float64, beyondNoise bool) {
 	if len(earlier) == 0 || now.N < leastForDrift {
 		return 0, 0, false

@@ -61,11 +61,11 @@ type BaselineForecast struct {
 func (p *Plan) Forecast() *Forecast {
 	e := p.Work.Side.Endpoint
 	f := &Forecast{Model: e.Name, Builtin: e.Builtin(), Estimate: nothing(), Baselines: []BaselineForecast{}}
-	r := &rehearsal{side: p.Work.Side, byKind: map[string]*Estimate{}, cached: map[string]bool{}}
-	rehearsed := *p.Work
-	rehearsed.Comparisons, rehearsed.Screens, rehearsed.Rechecks = nil, nil, nil
-	trial.Engine{Sampler: trial.NewSampler(r, nil, ""), Concurrency: 1}.Do(context.Background(), &rehearsed)
-	for _, b := range p.Work.Screens { // there may be millions, so they are counted and not rehearsed
+	r := &dryRun{side: p.Work.Side, byKind: map[string]*Estimate{}, cached: map[string]bool{}}
+	examinations := *p.Work
+	examinations.Comparisons, examinations.Screens, examinations.Rechecks = nil, nil, nil
+	trial.Engine{Sampler: trial.NewSampler(r, nil, ""), Concurrency: 1}.Do(context.Background(), &examinations)
+	for _, b := range p.Work.Screens { // there may be millions, so they are counted and not played
 		if len(b.Asks) == 0 {
 			continue
 		}
@@ -111,28 +111,28 @@ func cleanSamples(w scoring.Walk) (n int) {
 	return n
 }
 
-// A rehearsal is a trial.Player that passes every sample, and adds up what each would have taken. It plays one at a time.
-type rehearsal struct {
+// A dryRun is a trial.Player that passes every sample, and adds up what each would have taken. It plays one at a time.
+type dryRun struct {
 	side   *trial.Side
 	byKind map[string]*Estimate
 	cached map[string]bool // the prefixes sent so far
 }
 
-func (r *rehearsal) of(kind string) *Estimate {
+func (r *dryRun) of(kind string) *Estimate {
 	if r.byKind[kind] == nil {
 		r.byKind[kind] = new(nothing())
 	}
 	return r.byKind[kind]
 }
 
-func (r *rehearsal) Sample(_ context.Context, t *runner.Trial) (*scoring.Sample, error) {
+func (r *dryRun) Sample(_ context.Context, t *runner.Trial) (*scoring.Sample, error) {
 	r.of(t.Rubric.Kind).add(estimate(r.side, t.Rubric.Ask, t.Turn.Scene.Kinds(), 1, r.cached[t.Turn.Prefix]))
 	r.cached[t.Turn.Prefix] = true
 	return &scoring.Sample{Outcome: scoring.Outcome{Passed: true}}, nil
 }
 
-func (*rehearsal) Stopped() error   { return nil }
-func (*rehearsal) HasRoom(int) bool { return true }
+func (*dryRun) Stopped() error   { return nil }
+func (*dryRun) HasRoom(int) bool { return true }
 
 // estimateComparison counts the rounds that each case lacks for its minimum, or for the next look at the rounds that it has.
 func estimateComparison(c *trial.Comparison) Estimate {

@@ -14,7 +14,7 @@ import (
 // judgeKind adds the reasons that need the whole run.
 func (d *Decision) judgeKind(k *Kind) {
 	j := d.of(k)
-	for _, lack := range k.lacks {
+	for _, lack := range k.obstacles {
 		j.add(scoring.Undecided, "%s", lack)
 	}
 	slices.Sort(j.reasons)
@@ -23,7 +23,7 @@ func (d *Decision) judgeKind(k *Kind) {
 		d.judgeFloor(k, x)
 		d.judgeChanges(k, x)
 	}
-	if k.covering && d.Shard.Count == 0 {
+	if k.needsCoverage && d.Shard.Count == 0 {
 		for _, gap := range d.gaps(k, j.picked) {
 			j.add(gap.verdict, "%s", gap.reason)
 		}
@@ -60,7 +60,7 @@ func (d *Decision) judgeFloor(k *Kind, x *trial.Examined) {
 	}
 }
 
-// judgeChanges holds a kind to its comparisons with its last pass.
+// judgeChanges adds the verdicts of a kind's comparisons with its last pass.
 func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 	j := d.of(k)
 	for _, c := range x.Changes {

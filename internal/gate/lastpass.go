@@ -12,8 +12,8 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A former is the assistant under which some kinds last passed.
-type former struct {
+// An earlierAssistant is the assistant under which some kinds last passed.
+type earlierAssistant struct {
 	texts       versions.AssistantTexts
 	endpoint    *endpoint.Endpoint // nil if it cannot be played
 	unreachable string
@@ -31,13 +31,13 @@ func (p *Plan) assistantTexts() versions.AssistantTexts {
 	return versions.AssistantTexts{Assistant: a, Endpoint: p.Assistant["endpoint"], Revision: config.Revision, Model: config.Model, Params: config.Params}
 }
 
-// former returns the assistant that had this digest.
-func (p *Plan) former(digest string) *former {
-	if f := p.formers[digest]; f != nil {
+// earlierAssistant returns the assistant that had this digest.
+func (p *Plan) earlierAssistant(digest string) *earlierAssistant {
+	if f := p.earlierAssistants[digest]; f != nil {
 		return f
 	}
-	f := &former{texts: p.assistantTexts(), endpoint: p.Work.Side.Endpoint}
-	p.formers[digest] = f
+	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: p.Work.Side.Endpoint}
+	p.earlierAssistants[digest] = f
 	if digest == p.assistantID {
 		return f
 	}
@@ -48,14 +48,14 @@ func (p *Plan) former(digest string) *former {
 	}
 	f.texts = versions.Read[versions.AssistantTexts](e)
 	f.texts.Assistant.Now = p.Workspace.Platform.Assistant.Now // the asks were written for today's date
-	if f.endpoint = p.formerEndpoint(f.texts); f.endpoint == nil {
+	if f.endpoint = p.earlierEndpoint(f.texts); f.endpoint == nil {
 		f.unreachable = unreachable("thinkyeval.yaml lists no model at its endpoint and revision")
 	}
 	return f
 }
 
-// formerEndpoint reaches an earlier model through an entry that the workspace has today, or returns nil.
-func (p *Plan) formerEndpoint(texts versions.AssistantTexts) *endpoint.Endpoint {
+// earlierEndpoint reaches an earlier model through an entry that the workspace has today, or returns nil.
+func (p *Plan) earlierEndpoint(texts versions.AssistantTexts) *endpoint.Endpoint {
 	today, listed := p.Work.Side.Endpoint, p.Workspace.Platform.Models
 	entries := []*endpoint.Endpoint{today}
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
@@ -84,7 +84,7 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	if k.lastPass == nil || k.lastPass.Detail.Basis == k.basis {
 		return
 	}
-	old, f := k.texts().Contribution, p.former(k.lastPass.Detail.Assistant)
+	old, f := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant)
 	old.Context, old.Status, old.SecretFields = k.Contribution.Context, k.Contribution.Status, k.Contribution.SecretFields
 	k.edits = slices.Concat(contributionEdits(&old, &k.Contribution), assistantEdits(f.texts, p.assistantTexts()))
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
@@ -122,8 +122,8 @@ func (p *Plan) newArgs(k *Kind) map[*trial.Ask]bool {
 	return marked
 }
 
-// sideBefore returns a former assistant with one kind as it was.
-func (p *Plan) sideBefore(k *Kind, old workspace.Contribution, f *former) *trial.Side {
+// sideBefore returns an earlier assistant with one kind as it was.
+func (p *Plan) sideBefore(k *Kind, old workspace.Contribution, f *earlierAssistant) *trial.Side {
 	if seenByModel(old) == k.parts["texts"] {
 		if f.side == nil {
 			f.side = trial.NewSide(turn.Thinky(f.texts.Assistant, p.Work.Side.Catalog), f.endpoint)

@@ -33,20 +33,22 @@ func (p *Plan) with(s rivalSet, more func(*Kind) bool) rivalSet {
 func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
 	met, byDemand := make(map[*trial.Ask]rivalSet, len(k.asks)), make(map[string]*trial.Ask, len(k.asks))
 	for _, ask := range k.asks {
-		byDemand[p.demanded(k, ask)] = ask
+		byDemand[p.demandDigest(k, ask)] = ask
 	}
 	for _, e := range p.History.Records(versions.Met, k.Name, p.modelID) {
 		if e.Detail.Basis != k.basis || !p.trusts(e, k) {
 			continue
 		}
 		for _, meeting := range versions.Read[versions.Meetings](e) {
-			stamps, grown := map[string]bool{}, map[rivalSet]rivalSet{}
-			for _, stamp := range meeting.Rivals {
-				stamps[stamp] = true
+			rivalDigests, grown := map[string]bool{}, map[rivalSet]rivalSet{}
+			for _, rivalDigest := range meeting.Rivals {
+				rivalDigests[rivalDigest] = true
 			}
-			stands := func(r *Kind) bool { return stamps[r.stamp] && !p.History.WithdrawnSince(e, r.Name, r.Version) }
-			for _, demanded := range meeting.Asks {
-				if ask := byDemand[demanded]; ask != nil {
+			stands := func(r *Kind) bool {
+				return rivalDigests[r.rivalDigest] && !p.History.WithdrawnSince(e, r.Name, r.Version)
+			}
+			for _, demandDigest := range meeting.Asks {
+				if ask := byDemand[demandDigest]; ask != nil {
 					if grown[met[ask]] == "" {
 						grown[met[ask]] = p.with(met[ask], stands)
 					}
@@ -58,15 +60,15 @@ func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
 	return met
 }
 
-// answersFor reports whether k's verdict in this gate depends on its meeting
-// with other. One that has passed never answers for one that has changed.
-func answersFor(k, other *Kind) bool {
+// isAccountable reports whether k's verdict in this gate depends on how it does beside other. A kind that has passed is
+// never accountable for a meeting with one that has changed.
+func isAccountable(k, other *Kind) bool {
 	return k.selected && !k.narrowed && (k.evaluated || other.unchanged)
 }
 
 // planMeetings returns the screens in which a kind's asks meet the rivals that they have not met.
 func (p *Plan) planMeetings(k *Kind) []plan.Batch {
-	// Asks that owe the same rivals are planned together.
+	// Asks that still have to meet the same rivals are planned together.
 	type class struct {
 		met      rivalSet
 		examined bool // in its own scene, where it meets some of them
@@ -94,8 +96,8 @@ func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 	}
 	var batches []plan.Batch
 	for _, c := range classes {
-		owes := func(r *Kind) bool { return (answersFor(k, r) || answersFor(r, k)) && !c.met.has(r) }
-		pairs := p.pairs(k, asks[c], owes, c.examined)
+		mustMeet := func(r *Kind) bool { return (isAccountable(k, r) || isAccountable(r, k)) && !c.met.has(r) }
+		pairs := p.pairs(k, asks[c], mustMeet, c.examined)
 		if batches = append(batches, pairs...); len(pairs) > 0 && !c.examined && c.excused == "" {
 			p.planSearches(k, asks[c], pairs)
 		}
@@ -122,11 +124,11 @@ func (p *Plan) planSearches(k *Kind, asks []*workspace.Ask, pairs []plan.Batch) 
 
 // pairs returns the screens of asks that have the same waivers. A rival that may take
 // them gets a scene of its own, or it would hide a theft by another.
-func (p *Plan) pairs(k *Kind, asks []*workspace.Ask, owes func(*Kind) bool, examined bool) []plan.Batch {
+func (p *Plan) pairs(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool, examined bool) []plan.Batch {
 	planner, excused := p.Work.Side.Planner, p.Work.Asks[asks[0]].Excused
-	batches := planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return owes(p.byName[r.Name]) && !slices.Contains(excused, r.Name) }, examined)
+	batches := planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return mustMeet(p.byName[r.Name]) && !slices.Contains(excused, r.Name) }, examined)
 	for _, name := range excused {
-		batches = append(batches, planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return r.Name == name && owes(p.byName[name]) }, false)...)
+		batches = append(batches, planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return r.Name == name && mustMeet(p.byName[name]) }, false)...)
 	}
 	return batches
 }
@@ -145,14 +147,14 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 				adds, set[i] = adds || set[i] == 0, 1
 			}
 		}
-		asks[rivalSet(set)] = append(asks[rivalSet(set)], p.demanded(k, ask))
+		asks[rivalSet(set)] = append(asks[rivalSet(set)], p.demandDigest(k, ask))
 	}
 	var meetings versions.Meetings
 	for _, set := range slices.Sorted(maps.Keys(asks)) {
 		m := versions.Meeting{Asks: asks[set]}
 		for _, r := range p.Kinds {
 			if set.has(r) {
-				m.Rivals = append(m.Rivals, r.stamp)
+				m.Rivals = append(m.Rivals, r.rivalDigest)
 			}
 		}
 		if adds && len(m.Rivals) > 0 {

@@ -45,7 +45,7 @@ func Night(in Input, n Nightly) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.blames, p.night = true, &night{Nightly: n}
+	p.blamesRivals, p.night = true, &night{Nightly: n}
 	if err := p.prepare(nil); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func Night(in Input, n Nightly) (*Plan, error) {
 func (p *Plan) planNight(k *Kind) []plan.Batch {
 	planner, chosen := p.Work.Side.Planner, k.isChosen()
 	plays := func(ask *trial.Ask) bool { return (chosen(ask) || !k.selected) && p.missingTool(ask) == "" }
-	owes := func(r *Kind) bool { return k.selected || r.selected && !r.narrowed }
+	mustMeet := func(r *Kind) bool { return k.selected || r.selected && !r.narrowed }
 	usual := k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived && len(ask.Excused) == 0 })
 	var batches []plan.Batch
 	if k.selected {
@@ -101,10 +101,10 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 			batches = append(batches, b)
 		}
 	} else if len(usual) > 0 {
-		batches = p.pairs(k, usual, owes, false)
+		batches = p.pairs(k, usual, mustMeet, false)
 	}
 	for _, ask := range k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived && len(ask.Excused) > 0 }) {
-		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, owes, false)...)
+		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, mustMeet, false)...)
 	}
 	if k.selected && !k.narrowed {
 		asks := k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived })

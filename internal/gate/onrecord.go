@@ -107,5 +107,5 @@ func (p *Plan) refutes(k *Kind, f versions.Failure) bool {
 }
 
 func (p *Plan) wasInLastPass(k *Kind, ask *trial.Ask) bool {
-	return slices.Contains(k.texts().Asks, p.demanded(k, ask))
+	return slices.Contains(k.texts().Asks, p.demandDigest(k, ask))
 }

@@ -48,48 +48,48 @@ type Plan struct {
 
 	assistantID, modelID string // digests of Assistant, and of the model alone
 
-	byName    map[string]*Kind
-	rules     *rules
-	baselines []*baselinePlan
-	formers   map[string]*former // the assistants of earlier passes, by their digests
+	byName            map[string]*Kind
+	rules             *rules
+	baselines         []*baselinePlan
+	earlierAssistants map[string]*earlierAssistant // the assistants of earlier passes, by their digests
 
-	subject result.Subject
-	blames  bool // a harm fails one of the two kinds; otherwise only the ask fails
-	grants  bool // passes, meetings and evidence are recorded
-	force   bool
-	night   *night         // nil unless every pair is owed
-	ref     *reference     // nil unless the workspace is compared with another
-	variant string         // the name of the second assistant, if the verdict is on that and not on any kind
-	adHoc   *workspace.Ask // an ask that is in no file, if that is what runs
+	subject       result.Subject
+	blamesRivals  bool // a confusion fails one of its two kinds; otherwise only the ask fails
+	recordsPasses bool // passes, meetings and evidence are recorded
+	force         bool
+	night         *night         // nil unless this is a confusion run
+	ref           *reference     // nil unless the workspace is compared with another
+	variant       string         // the name of the second assistant, if the verdict is on that and not on any kind
+	adHoc         *workspace.Ask // an ask that is in no file, if that is what runs
 }
 
 // A Kind is one kind's part in a Plan.
 type Kind struct {
 	*workspace.Kind
 	Review review.Review
-	Why    string // it runs or is skipped
+	Why    string // why it runs or is skipped
 
 	index int          // in Plan.Kinds
-	entry *turn.Kind   // nil if turns leave it out
+	entry *turn.Kind   // in the catalog that turns are built from; nil if the kind is refused
 	asks  []*trial.Ask // those of one Set together
 
 	selected bool
 	chosen   []*workspace.Ask // the asks that the selection names
-	narrowed bool             // those are not all of them
+	narrowed bool             // the selection names only some of its asks
 
 	standing
 
-	evaluated bool                    // this run is to show that it may pass
-	skipped   bool                    // it stands on its pass
-	advised   bool                    // the report says what still stands between it and the gate
-	covering  bool                    // its asks must cover its tools
-	exam      *trial.Examination      // nil if none of its asks plays in its own scene
-	lacks     []string                // reasons why it cannot be decided, known before any sample
-	edits     []result.Edit           // since its last pass
-	met       map[*trial.Ask]rivalSet // before this run
+	evaluated     bool                    // this run is to show that it may pass
+	skipped       bool                    // it is not evaluated, because its pass stands
+	advised       bool                    // the report says what still stands between it and the gate
+	needsCoverage bool                    // its asks must cover its tools
+	exam          *trial.Examination      // nil if none of its asks plays in its own scene
+	obstacles     []string                // reasons why it cannot be decided, known before any sample
+	edits         []result.Edit           // since its last pass
+	met           map[*trial.Ask]rivalSet // before this run
 
-	relatives []*trial.Examination // of its asks against a Ref
-	weakened  []string             // what its asks demanded in that Ref, and no longer do
+	againstRef []*trial.Examination // of its asks against a Ref
+	weakened   []string             // what its asks demanded in that Ref, and no longer do
 }
 
 func newPlan(in Input, withRefused bool) (*Plan, error) {
@@ -103,7 +103,7 @@ func newPlan(in Input, withRefused bool) (*Plan, error) {
 	ws := in.Workspace
 	p := &Plan{
 		Input: in, subject: result.OfKinds, Assistant: versions.OfAssistant(ws.Platform, e.Config), Work: &trial.Work{Asks: map[*workspace.Ask]*trial.Ask{}},
-		byName: map[string]*Kind{}, rules: &rules{Release: ws.Release}, formers: map[string]*former{},
+		byName: map[string]*Kind{}, rules: &rules{Release: ws.Release}, earlierAssistants: map[string]*earlierAssistant{},
 	}
 	p.assistantID, p.modelID = p.Assistant.Digest(), p.Assistant.ModelID()
 	reviews := review.Against(ws, e.Config)
@@ -165,7 +165,7 @@ func missingTool(side *trial.Side, ask *trial.Ask) string {
 	return ""
 }
 
-// batches lists every batch that the Work owes.
+// batches lists the batches of the Work's examinations and screens.
 func (p *Plan) batches() []*trial.Batch {
 	var all []*trial.Batch
 	for _, x := range p.Work.Examinations {
@@ -174,7 +174,7 @@ func (p *Plan) batches() []*trial.Batch {
 	return append(all, p.Work.Screens...)
 }
 
-// finish sizes the tests by the whole Work, and then keeps only this shard's part of it.
+// finish makes the tests stricter in step with the size of the whole Work, and then keeps only this shard's part of it.
 // A shard has whole kinds and whole baselines, since their tests span all their asks.
 func (p *Plan) finish() *Plan {
 	w, questions, watches := p.Work, 0, 0
@@ -191,7 +191,7 @@ func (p *Plan) finish() *Plan {
 		}
 		asked := watches
 		if x.Relative != nil {
-			asked *= looksOfARelative
+			asked *= questionsPerRefWatch
 			x.Relative.Alone.Questions = asked
 		}
 		for _, watch := range x.Watches {
@@ -204,7 +204,7 @@ func (p *Plan) finish() *Plan {
 	for _, c := range w.Comparisons {
 		c.Rules.Questions = questions
 	}
-	if p.blames {
+	if p.blamesRivals {
 		w.Diagnosis = p.rules.diagnosis(p.Workspace.Platform.Rules().OffersAllTools)
 	}
 	if p.Shard.Count > 0 {

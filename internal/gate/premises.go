@@ -66,8 +66,9 @@ func Rejections(res *result.Result) map[string]review.Finding {
 // maxNames bounds the names of one model. Replies that carry more are not naming models.
 const maxNames = 32
 
-// Answerer returns the event that records the names under which the assistant's model has answered, or
-// nil if the history knows them. A router answers under several, so names are added for as long as a known one is among them.
+// Answerer returns the event that records the model names in the assistant's replies, or nil if the history knows them
+// all. A router replies under several names, so if one known name is among them the new ones are added to the known.
+// Otherwise they replace them.
 func (p *Plan) Answerer(run string, names []string) *versions.Event {
 	known := p.History.Answered(p.modelID)
 	isKnown := func(name string) bool { return slices.Contains(known, name) }
@@ -91,5 +92,5 @@ func (p *Plan) Learn(answered versions.Event) {
 
 // RestsOnHistory reports whether the Plan may have spared samples for what the ledger holds of this model.
 func (p *Plan) RestsOnHistory() bool {
-	return p.grants && (len(p.History.Answered(p.modelID)) > 0 || slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.lastPass != nil }))
+	return p.recordsPasses && (len(p.History.Answered(p.modelID)) > 0 || slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.lastPass != nil }))
 }

@@ -15,14 +15,14 @@ import (
 func (p *Plan) Forcing(run string) []versions.Event {
 	var events []versions.Event
 	for _, k := range p.Kinds {
-		if p.force && k.covering && k.recordable {
+		if p.force && k.needsCoverage && k.recordable {
 			events = append(events, k.key.Event(versions.Forced, run, versions.Detail{Model: p.Model}))
 		}
 	}
 	return events
 }
 
-// record returns an event of a kind that is kept by the model.
+// record returns an event of type t for a kind, keyed by the model and not by all the conditions.
 func (d *Decision) record(t versions.Type, k *Kind) versions.Event {
 	detail := versions.Detail{Assistant: d.assistantID, Basis: k.basis, Answered: d.History.Answered(d.modelID), Clears: d.History.Withdrawals(k.Name, k.Version, k.basis)}
 	return versions.Key{Kind: k.Name, Version: k.Version, Conditions: d.modelID}.Event(t, d.run, detail)
@@ -31,7 +31,7 @@ func (d *Decision) record(t versions.Type, k *Kind) versions.Event {
 // events lists what the run proved. Withdrawals come last, so that they erase this run's meetings too.
 func (d *Decision) events() []versions.Event {
 	events := d.rotated()
-	if !d.Work.Side.Endpoint.Identified() || !d.grants && d.night == nil {
+	if !d.Work.Side.Endpoint.Identified() || !d.recordsPasses && d.night == nil {
 		return events
 	}
 	cleared, observed := d.clearedScenes()
@@ -41,11 +41,11 @@ func (d *Decision) events() []versions.Event {
 			continue
 		}
 		j := d.of(k)
-		if d.grants && whole && k.covering && j.verdict == scoring.Pass {
+		if d.recordsPasses && whole && k.needsCoverage && j.verdict == scoring.Pass {
 			events, j.ledger, passes = append(events, d.pass(k)...), "recorded", true
 		}
 		events = append(events, d.observed(k, observed)...)
-		if d.grants {
+		if d.recordsPasses {
 			events = append(events, d.tried(k)...)
 			events = append(events, d.metEvent(k, cleared)...)
 		}
@@ -72,14 +72,14 @@ func (d *Decision) clearedScenes() (cleared map[*trial.Ask][]*trial.Batch, obser
 		if !clears(k, f) {
 			return
 		}
-		if d.grants {
+		if d.recordsPasses {
 			cleared[f.Ask] = append(cleared[f.Ask], b)
 		}
 		if len(f.Harms) == 0 && b.Staging.Harder == "" {
 			observed[f.Ask] = observed[f.Ask].Plus(scoring.Count(f.Series.Outcomes))
 		}
 	})
-	for _, b := range d.Work.Screens { // a lucky screen of the same pair does not clear a scene on record, or one with a search
+	for _, b := range d.Work.Screens { // if a scene on record, or one with a search, did not clear a pair, no other screen of that pair does
 		for i := 0; i < len(b.Asks) && len(b.Beyond) > 0; i++ {
 			if ask := d.Work.Asks[b.Asks[i]]; !clears(d.byName[b.Kind.Name], d.finding(b, i)) {
 				cleared[ask] = slices.DeleteFunc(cleared[ask], func(other *trial.Batch) bool {
@@ -117,7 +117,7 @@ func (d *Decision) pass(k *Kind) []versions.Event {
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(),
 	}
 	for _, ask := range k.asks {
-		texts.Asks = append(texts.Asks, d.demanded(k, ask))
+		texts.Asks = append(texts.Asks, d.demandDigest(k, ask))
 	}
 	return []versions.Event{k.key.Event(versions.Passed, d.run, detail), versions.With(accepted, texts)}
 }
@@ -154,8 +154,9 @@ func (d *Decision) observed(k *Kind, observed map[*trial.Ask]scoring.Tally) []ve
 	return []versions.Event{versions.With(e, rates)}
 }
 
-// tried returns the event that keeps a kind's samples for its next gate. Those that proved a failure are
-// spent: the failure goes on record in their place, so that it ends when its cause does. A pass needs none kept.
+// tried returns the event that keeps a kind's samples, so that its next gate starts from them. Samples that proved a
+// failure are not kept: the failure itself goes on record, so that it ends when its cause does. After a pass none are
+// kept.
 func (d *Decision) tried(k *Kind) []versions.Event {
 	x := d.found.Kinds[k.exam]
 	if x == nil || k.narrowed {
@@ -188,10 +189,10 @@ func (d *Decision) tried(k *Kind) []versions.Event {
 // keptSamples bounds one series in the ledger.
 const keptSamples = 10_000
 
-// compared returns the events that keep a baseline's rounds. As with asks, those that proved a failure are spent.
+// compared returns the events that keep a baseline's rounds. As with asks, rounds that proved a failure are not kept.
 func (d *Decision) compared(b *baselinePlan) []versions.Event {
 	c := d.found.Comparisons[b.comparison]
-	if c == nil || !d.grants || !b.endpoint.Identified() {
+	if c == nil || !d.recordsPasses || !b.endpoint.Identified() {
 		return nil
 	}
 	detail := versions.Detail{Assistant: d.assistantID, Basis: b.basis(), Answered: d.History.Answered(d.modelID)}
@@ -208,7 +209,7 @@ func (d *Decision) compared(b *baselinePlan) []versions.Event {
 		events = append(events, event(versions.Matched, rounds))
 	}
 	// A match that cleared a failure is kept as pending too, since the failure stays on record until its kinds pass.
-	unrecorded := slices.ContainsFunc(b.answering, func(k *Kind) bool { return d.of(k).ledger == "" })
+	unrecorded := slices.ContainsFunc(b.accountable, func(k *Kind) bool { return d.of(k).ledger == "" })
 	switch {
 	case c.Verdict() == scoring.Undecided, c.Verdict() == scoring.Pass && c.Rules.Bar == baseline.OnRecord && unrecorded:
 		events = append(events, event(versions.Compared, rounds))
@@ -218,8 +219,8 @@ func (d *Decision) compared(b *baselinePlan) []versions.Event {
 	return events
 }
 
-// failed returns the events, if any, that put a kind's failures on record and withdraw the passes that they refute.
-// A kind whose ask only another kind answers for keeps its pass, unless the gate was forced.
+// failed returns the events, if any, that put a kind's failures on record and withdraw the passes that they refute. If
+// another kind is blamed for the failure of its ask, a kind keeps its pass, unless the gate was forced.
 func (d *Decision) failed(k *Kind) (events []versions.Event) {
 	j := d.of(k)
 	if k.entry == nil || !k.recordable {
@@ -229,9 +230,9 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 		detail := versions.Detail{Model: d.Model, Assistant: last.Detail.Assistant, Basis: last.Detail.Basis, Reason: "model drift: " + j.failure}
 		events = append(events, versions.Key{Kind: k.Name, Version: last.Version}.Event(versions.Withdrawn, d.run+"/last-pass", detail))
 	}
-	failures := versions.SortFailures(k.Name, slices.Concat(k.onRecord, j.blamed, j.doubted))
+	failures := versions.SortFailures(k.Name, slices.Concat(k.onRecord, j.blamed, j.unconfirmed))
 	detail := versions.Detail{Model: d.Model, ModelID: d.modelID, Assistant: d.assistantID, Basis: k.basis, Forced: d.force, Reason: j.failure, Failures: failures}
-	blamed := j.verdict == scoring.Fail && (len(j.blamed) > 0 || d.force && k.covering)
+	blamed := j.verdict == scoring.Fail && (len(j.blamed) > 0 || d.force && k.needsCoverage)
 	refuted := slices.ContainsFunc(j.blamed, func(f versions.Failure) bool { return d.refutes(k, f) })
 	switch {
 	case blamed && (k.passed || refuted || d.night != nil):
@@ -240,7 +241,7 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 			j.ledger = "withdrawn"
 		}
 		return append(events, versions.Key{Kind: k.Name, Version: k.Version}.Event(versions.Withdrawn, d.run, detail))
-	case len(j.blamed)+len(j.doubted) > 0 && workspace.Digest(failures) != workspace.Digest(k.onRecord):
+	case len(j.blamed)+len(j.unconfirmed) > 0 && workspace.Digest(failures) != workspace.Digest(k.onRecord):
 		return append(events, versions.Key{Kind: k.Name, Version: k.Version, Conditions: d.modelID}.Event(versions.Failed, d.run, detail))
 	}
 	return events

@@ -46,7 +46,7 @@ func (p *Plan) prepareRef() {
 		r.Fault = fmt.Sprintf("the model in %s has an endpoint or a revision that thinkyeval.yaml does not list today, and none is taken from a ref; --model NAME puts both sides on one model", r.Name)
 		return
 	}
-	p.formers[r.Name], r.edits = f, assistantEdits(f.texts, p.assistantTexts())
+	p.earlierAssistants[r.Name], r.edits = f, assistantEdits(f.texts, p.assistantTexts())
 
 	// Both sides are scored by today's platform file, so the ref's is used only to tell which kinds its review accepted.
 	was, reviews := *p.Workspace, review.Against(readable(r.Workspace), f.endpoint.Config)
@@ -104,9 +104,9 @@ func readable(ws *workspace.Workspace) *workspace.Workspace {
 }
 
 // refAssistant returns the ref's prompts, and its model's name and parameters at an endpoint that today's workspace lists.
-func (p *Plan) refAssistant() *former {
+func (p *Plan) refAssistant() *earlierAssistant {
 	then, today := &p.ref.Workspace.Platform, p.Work.Side.Endpoint
-	f := &former{texts: p.assistantTexts(), endpoint: today}
+	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: today}
 	f.texts.Assistant = then.Assistant
 	f.texts.Assistant.Now = p.Workspace.Platform.Assistant.Now // the asks were written for today's date
 	name := cmp.Or(p.ref.Model, then.Assistant.Model, p.Model)
@@ -120,7 +120,7 @@ func (p *Plan) refAssistant() *former {
 		if place := versions.OfModel(entry)["endpoint"]; place != versions.OfModel(p.Workspace.Platform.Models[p.Model])["endpoint"] {
 			f.texts.Endpoint = place
 		}
-		if f.endpoint = p.formerEndpoint(f.texts); f.endpoint != nil && f.endpoint.Deployed() {
+		if f.endpoint = p.earlierEndpoint(f.texts); f.endpoint != nil && f.endpoint.Deployed() {
 			f.endpoint = nil
 		}
 	}

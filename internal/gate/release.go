@@ -20,14 +20,14 @@ func Release(in Input, force bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.blames, p.grants, p.force = true, true, force
+	p.blamesRivals, p.recordsPasses, p.force = true, true, force
 	if err := p.prepare(nil); err != nil {
 		return nil, err
 	}
 	for _, k := range p.Kinds {
 		if k.entry != nil {
 			k.evaluated = k.selected && (!k.passed || k.narrowed || force)
-			k.covering, k.skipped, k.Why = k.evaluated && !k.narrowed, !k.evaluated, p.why(k)
+			k.needsCoverage, k.skipped, k.Why = k.evaluated && !k.narrowed, !k.evaluated, p.why(k)
 		}
 	}
 	p.planKinds()
@@ -54,7 +54,7 @@ func Candidate(in Input) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.blames = true
+	p.blamesRivals = true
 	if err := p.prepare(nil); err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func Candidate(in Input) (*Plan, error) {
 	return p.finish(), nil
 }
 
-// planKinds plans the examination of each evaluated kind, and then the meetings that are owed.
+// planKinds plans the examination of each evaluated kind, and then the screens of the pairs that have not met.
 func (p *Plan) planKinds() {
 	for _, k := range p.Kinds {
 		k.met = p.met(k)
@@ -104,20 +104,22 @@ func (p *Plan) addScreens(batches []plan.Batch, floor func(*trial.Ask) scoring.W
 	}
 }
 
-// planExamination plays a kind's asks in their own scenes, but for those that held in
-// its last pass and for which nothing has changed. A neighbour's change is not theirs to answer for.
+// planExamination plans a kind's asks in their own scenes. It leaves out those that passed in its last pass, if nothing
+// of the kind has changed since. A change to another kind is tested in the screens.
 func (p *Plan) planExamination(k *Kind) {
 	k.recallRates()
 	onRecord, floorOnRecord := k.asksOnRecord(), k.hasOnRecord(versions.Failure{Floor: true})
 	if p.force {
 		onRecord, floorOnRecord = nil, false
 	}
-	held, chosen, proves := p.heldBefore(k), k.isChosen(), k.provesByChoice()
+	held, chosen, offersUndemanded := p.heldBefore(k), k.isChosen(), k.offersUndemandedTool()
 	playable := func(ask *trial.Ask) bool { return chosen(ask) && p.missingTool(ask) == "" }
-	isNew := func(ask *trial.Ask) bool { return !held[p.demanded(k, ask)] || onRecord[ask] || proves(ask) }
+	isNew := func(ask *trial.Ask) bool {
+		return !held[p.demandDigest(k, ask)] || onRecord[ask] || offersUndemanded(ask)
+	}
 	for _, ask := range k.asks {
 		if tool := p.missingTool(ask); tool != "" && chosen(ask) && !ask.Waived {
-			k.lacks = append(k.lacks, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
+			k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 		}
 	}
 	x := &trial.Examination{Kind: k.entry, AcceptsLoss: p.force}
@@ -137,7 +139,7 @@ func (p *Plan) planExamination(k *Kind) {
 	if tried := p.History.Record(versions.Tried, k.Name, p.modelID); p.trusts(tried, k) {
 		evidence := versions.Read[versions.Evidence](tried)
 		x.Earlier = func(ask *trial.Ask, series string) []*scoring.Outcome {
-			if proves(ask) { // the ledger does not keep which tool was picked
+			if offersUndemanded(ask) { // the ledger does not keep which tool was picked
 				return nil
 			}
 			return evidence.Outcomes(versions.Short(series))
@@ -192,7 +194,7 @@ func (p *Plan) Standings() []Standing {
 		}
 	}
 	for _, b := range p.baselines {
-		for _, k := range b.answering {
+		for _, k := range b.accountable {
 			if k.passed {
 				owed[k] = cmp.Or(owed[k], "other kinds have changed its turns since it was compared with "+b.Name)
 			}

@@ -10,11 +10,12 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// The leads that pass a floor. docs/statistics.md has the error rates that the figures in this file give.
+// The leads that pass a floor. A lead is how far the passed samples are ahead of the floor, as scoring.Walk counts it.
+// docs/statistics.md has the error rates that the figures in this file give.
 const (
 	screenLead   = 2 // the scene is one among many, so a weak ask has many chances to show
-	ownLead      = 5 // an ask at 30% gets there once in 70 walks
-	onRecordLead = 9 // and there once in 2,000
+	ownLead      = 5 // an ask that passes 30% of the time reaches this lead in 1 test of 70
+	onRecordLead = 9 // such an ask reaches this one in 1 test of 2,000
 	kindLead     = 8 // a kind's asks together
 
 	criticalOnRecord = 30 // clean samples that clear a critical ask's failure
@@ -29,8 +30,8 @@ type rules struct {
 	samples int // if not 0, every ask takes exactly so many
 }
 
-// deficit is the deficit that fails a floor. An ask that passes 70% of the time
-// reaches a deficit of d with a chance of (3/7)^d, so d grows with the logarithm of the trials.
+// deficit is how far the passed samples must fall behind a floor to fail it. An ask that passes 70% of the time reaches
+// a deficit of d with a chance of (3/7)^d, so d grows with the logarithm of the trials.
 func (r *rules) deficit() float64 {
 	return max(6, math.Ceil(math.Log(float64(r.trials))/math.Log(7.0/3)))
 }
@@ -53,7 +54,8 @@ func (r *rules) screen(ask *trial.Ask) scoring.Walk {
 	return w
 }
 
-// alone is the floor of an ask that has just failed beside rivals, so a lucky start does not pass it.
+// alone is the floor of an ask that has just failed beside rivals and is played again without them. A few lucky first
+// samples do not pass it.
 func (r *rules) alone(ask *trial.Ask) scoring.Walk {
 	w := r.own(ask)
 	if w.Clean = 0; ask.Critical {
@@ -84,12 +86,13 @@ func (r *rules) kind(onRecord bool) *scoring.Walk {
 // usualWithoutHistory is the pass rate that is expected of an ask until it has a history.
 const usualWithoutHistory = 0.95
 
-// usual is the pass rate to expect of an ask. It leans high, which can only make a comparison harder to spare.
+// usual is the pass rate to expect of an ask. It errs on the high side, which can lead to a needless comparison and
+// never to a missed one.
 func usual(history scoring.Tally) float64 {
 	return (float64(history.Passed) + usualWithoutHistory) / float64(history.Samples+1)
 }
 
-// fall tests a usual pass rate against one that is lower by loss.
+// fall returns a sequential test that tells the usual pass rate from one that is lower by loss.
 func fall(usual, loss, falsePass, falseFail float64) scoring.Walk {
 	good := min(usual, 0.98) // at 100% a single miss would be a proof
 	return scoring.Between(good, max(usual-loss, good/4), falsePass, falseFail)
@@ -123,26 +126,27 @@ func (r *rules) change(set string) baseline.Rules {
 	return baseline.Rules{ChoiceOnly: true, MinSamples: 2, Margins: workspace.Margins{Choice: margin}, Bar: baseline.Doubted}
 }
 
-// looksOfARelative is how many questions a comparison with a ref counts as in the budget of false failures. No floor
-// keeps weak asks out of it, and their noise makes it run long, with a chance of a false failure at every look.
-const looksOfARelative = 50
+// questionsPerRefWatch is how many questions one comparison with a ref counts as, when the chance of a false failure is
+// shared out. No floor keeps weak asks out of such a comparison. Their noise makes it take many rounds, and each round
+// is another chance of a false failure.
+const questionsPerRefWatch = 50
 
 // oneAsk returns the rules by which a single ask is compared with an earlier version of itself. It has twice a tool's margin.
 func (r *rules) oneAsk() baseline.Rules {
 	rules := r.change("")
 	rules.Margins.Choice = min(2*rules.Margins.Choice, workspace.AskFloor)
-	return patient(rules, 1)
+	return withEnoughRounds(rules, 1)
 }
 
-// patient gives a comparison of so many cases the rounds that it needs if they pass only half the time, when their noise is greatest.
-func patient(rules baseline.Rules, cases int) baseline.Rules {
+// withEnoughRounds gives a comparison of so many cases the rounds that it needs if they pass only half the time, when their noise is greatest.
+func withEnoughRounds(rules baseline.Rules, cases int) baseline.Rules {
 	margin := rules.Margins.Choice
 	rules.MaxSamples = max(int(20/(margin*margin))/cases, 10)
 	return rules
 }
 
-// watch returns the Watch over one set of a changed kind. The samples go to the kind and to
-// the tools whose text was edited: any other tool is spared as long as its asks do not miss.
+// watch returns the Watch over one set of a changed kind. The kind as a whole and each tool whose text was edited get a
+// thorough test. Any other tool needs only one sample of each ask, unless one misses.
 func (r *rules) watch(set string, edited, onRecord bool) *trial.Watch {
 	w := &trial.Watch{Set: set, Rules: r.change(set)}
 	margin := w.Rules.Margins.Choice

@@ -14,10 +14,10 @@ import (
 
 // standing is where a kind stands in the ledger.
 type standing struct {
-	parts versions.Conditions
-	key   versions.Key // of its pass
-	basis string       // a digest of all that its trials depend on, beside its asks and its neighbours
-	stamp string       // a digest of all that the model sees of it in another kind's scene
+	parts       versions.Conditions
+	key         versions.Key // of its pass
+	basis       string       // a digest of all that its trials depend on, beside its asks and its neighbours
+	rivalDigest string       // a digest of all that the model sees of it in another kind's scene
 
 	baselines  []*baselinePlan
 	recordable bool // false if a deployed assistant has no revision
@@ -36,7 +36,7 @@ type standing struct {
 func (p *Plan) lookUp(k *Kind) {
 	h, own, seen := p.History, versions.OfKind(k.Kind), seenByModel(k.Contribution)
 	own["texts"] = seen
-	k.stamp = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"]}))
+	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"]}))
 	k.parts = p.Assistant.With(own)
 	k.basis = k.parts.Digest()
 	k.recordable = p.Work.Side.Endpoint.Identified()
@@ -94,7 +94,7 @@ func (p *Plan) settings(k *Kind) string {
 	var parts []string
 	for _, ask := range k.asks {
 		if ask.Critical || ask.MinPassRate > 0 || len(p.waivers(k, ask)) > 0 {
-			parts = append(parts, p.demanded(k, ask))
+			parts = append(parts, p.demandDigest(k, ask))
 		}
 	}
 	for _, w := range r.Waive {
@@ -116,8 +116,9 @@ func (p *Plan) waivedAsk(w workspace.Waiver) string {
 	return w.Ask
 }
 
-// demanded is a short digest of an ask with its floor and its waivers. A meeting is kept under it.
-func (p *Plan) demanded(k *Kind, ask *trial.Ask) string {
+// demandDigest is a short digest of an ask with its floor and its waivers. The ledger names an ask by it in meetings and
+// passes.
+func (p *Plan) demandDigest(k *Kind, ask *trial.Ask) string {
 	waivers := p.waivers(k, ask)
 	if !ask.Critical && ask.MinPassRate == 0 && len(waivers) == 0 {
 		return versions.Short(ask.Name())
@@ -130,22 +131,23 @@ func (p *Plan) demanded(k *Kind, ask *trial.Ask) string {
 	return versions.Short(workspace.Digest(parts))
 }
 
-// trusts reports whether a record of a kind may spare samples: it was made under
-// today's assistant and answerer, and the kind has not lost a pass since.
+// trusts reports whether a ledger record of a kind may stand in for new samples. It must have been made with today's
+// assistant, by a model that gave today's names in its replies, and the kind must not have lost a pass since.
 func (p *Plan) trusts(e *versions.Event, k *Kind) bool {
 	return e != nil && !p.force && k.recordable && e.Detail.Assistant == p.assistantID && p.History.SameModelNames(e, p.modelID) &&
 		p.History.Withdrawal(e, k.Name, k.Version) == nil && p.History.Withdrawal(e, k.Name, e.Version) == nil
 }
 
-// heldBefore returns the asks that held in the kind's last pass, if nothing has changed for them since, by what was demanded of them.
+// heldBefore returns the demandDigest of each ask that passed in the kind's last pass. It is empty if anything that
+// those asks depend on has changed since.
 func (p *Plan) heldBefore(k *Kind) map[string]bool {
 	held := map[string]bool{}
 	if !p.trusts(k.lastPass, k) || k.lastPass.Detail.Basis != k.basis || k.narrowed {
 		return held
 	}
 	if texts := k.texts(); texts.MinSamples >= p.rules.MinSamples && texts.MaxSamples >= p.rules.MaxSamples {
-		for _, demanded := range texts.Asks {
-			held[demanded] = true
+		for _, demandDigest := range texts.Asks {
+			held[demandDigest] = true
 		}
 	}
 	return held

@@ -11,12 +11,12 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// unfinished reports whether the i-th ask of a batch still lacks a verdict that the run owes.
+// unfinished reports whether the i-th ask of a batch lacks a verdict that the run should have reached.
 func (d *Decision) unfinished(b *trial.Batch, i int) bool {
 	ask, f := d.Work.Asks[b.Asks[i]], d.finding(b, i)
 	k := d.byName[b.Kind.Name]
 	failed := func(x *trial.Examination) bool { return d.found.Kinds[x] != nil && d.found.Kinds[x].Failed }
-	if ask.Waived || d.failedAlone[ask] || f == nil && (failed(k.exam) || slices.ContainsFunc(k.relatives, failed)) {
+	if ask.Waived || d.failedAlone[ask] || f == nil && (failed(k.exam) || slices.ContainsFunc(k.againstRef, failed)) {
 		return false
 	}
 	return f == nil && !d.budgetSpent || f != nil && f.Stuck != ""
@@ -48,9 +48,9 @@ func (d *Decision) judgeUnfinished() {
 	byKind, stopped := map[*Kind]left{}, cmp.Or(d.Stopped, errors.New("the run ended first")).Error()
 	leave := func(b *trial.Batch, f *trial.Finding, n int, why string) {
 		owner := d.byName[b.Kind.Name]
-		kinds := d.answering(owner, b, f)
+		kinds := d.accountable(owner, b, f)
 		if f != nil {
-			d.doubt(kinds, b, f)
+			d.keepUnconfirmed(kinds, b, f)
 		}
 		for _, k := range kinds {
 			l := byKind[k]
@@ -93,8 +93,9 @@ func (d *Decision) judgeUnfinished() {
 	}
 }
 
-// answering returns the kinds that a scene could fail. If any of them is being evaluated, the others stand on their passes.
-func (d *Decision) answering(owner *Kind, b *trial.Batch, f *trial.Finding) []*Kind {
+// accountable returns the kinds that a scene could fail. If any of them is being evaluated, only those are returned, and
+// the others keep their passes.
+func (d *Decision) accountable(owner *Kind, b *trial.Batch, f *trial.Finding) []*Kind {
 	names := slices.Concat([]string{owner.Name}, b.Meets, b.Beyond)
 	if f != nil {
 		names = append(names, f.Doubted...)

@@ -8,11 +8,10 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// Night returns a kind's batches for the confusion run: its asks beside each
-// rival owed, in their own scenes where that adds something, and in the
-// harder scenes that the suite or an ask opts in to.
-func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, owes func(*turn.Kind) bool, suite []workspace.Harder) []Batch {
-	batches := p.Pairs(k, asks, owes, false)
+// Night returns a kind's batches for the confusion run: its asks beside each rival that mustMeet accepts, in their own
+// scenes where that adds something, and in the harder scenes that the suite or an ask opts in to.
+func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn.Kind) bool, suite []workspace.Harder) []Batch {
+	batches := p.Pairs(k, asks, mustMeet, false)
 	paired := map[*workspace.Ask]bool{} // by each group's first ask
 	for _, b := range batches {
 		paired[b.Asks[0]] = true

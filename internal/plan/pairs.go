@@ -7,12 +7,11 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// Pairs returns the screening batches in which each ask of a kind
-// meets each rival that it owes, in as few scenes as it can, most alike first.
-// If the asks also run in their own scenes, the rivals met there are left out.
-func (p *Planner) Pairs(k *turn.Kind, asks []*workspace.Ask, owes func(*turn.Kind) bool, ownScenesRun bool) []Batch {
+// Pairs returns the screening batches in which each ask of a kind meets each rival that mustMeet accepts, in as few
+// scenes as it can, most alike first. If the asks also run in their own scenes, the rivals met there are left out.
+func (p *Planner) Pairs(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn.Kind) bool, ownScenesRun bool) []Batch {
 	owed := p.rivals(k, func(r *turn.Kind) bool {
-		return len(r.Tools)+len(r.Contribution.Intents)+len(r.Contribution.Guide) > 0 && owes(r)
+		return len(r.Tools)+len(r.Contribution.Intents)+len(r.Contribution.Guide) > 0 && mustMeet(r)
 	})
 	if len(owed) == 0 {
 		return nil
@@ -40,8 +39,8 @@ type pack struct {
 	likeness float64
 }
 
-// pack shares the rivals out over scenes. It leaves out a rival that the ask
-// itself shows as not ready, and all of them if it must pick a tool of a kind that it shows so.
+// pack shares the rivals out over scenes. It leaves out a rival whose panel the ask sets to not ready. It returns no
+// scene if the ask needs its own kind's tools and they cannot all be bound.
 func (p *Planner) pack(k *turn.Kind, ask *workspace.Ask, rivals []rival) []pack {
 	base := p.Scene(k, ask, Staging{Beside: true})
 	bound := p.side.Bound(base)

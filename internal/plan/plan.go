@@ -97,8 +97,8 @@ func (p *Planner) Staged(k *turn.Kind, asks []*workspace.Ask, staging Staging) [
 	return batches
 }
 
-// MustNots returns the batches that give a kind's must-not asks something to
-// resist, if no panel of it can load its tools. Other kinds need none.
+// MustNots returns the batches that play a kind's must-not asks with its tools bound, if no panel of it can load them.
+// Without a forbidden tool on offer, such an ask could not fail. Other kinds need no such batch.
 func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
 	if k.LoadsByPanel() || p.side.Catalog.Rules.OffersAllTools {
 		return nil

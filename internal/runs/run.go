@@ -42,7 +42,7 @@ type Info struct {
 	Request json.RawMessage   `json:"request,omitempty"`
 	Inputs  map[string]string `json:"inputs,omitempty"`
 	Resumes []string          `json:"resumes,omitempty"` // the runs that it carries on
-	Reached int               `json:"reached,omitempty"` // how many of its planned batches were begun
+	Reached int               `json:"reached,omitempty"` // how many of its planned batches of screens were begun
 }
 
 // Finished reports whether the run has a Result.

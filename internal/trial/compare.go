@@ -20,7 +20,7 @@ func (c *Comparison) trials(cs *Case) [2]*runner.Trial {
 }
 
 // compare takes rounds for as long as the statistics ask for them. It calls begun once for each case.
-func (d *doing) compare(ctx context.Context, c *Comparison, begun func()) *Compared {
+func (d *activeWork) compare(ctx context.Context, c *Comparison, begun func()) *Compared {
 	found := &Compared{Comparison: c, Series: make([][2]*Series, len(c.Cases)), Rounds: make([][]baseline.Round, len(c.Cases))}
 	for i, cs := range c.Cases {
 		if cs.Stuck == "" {
@@ -37,7 +37,7 @@ func (d *doing) compare(ctx context.Context, c *Comparison, begun func()) *Compa
 
 // openPair opens the two series of a case. They belong to this pair of trials alone,
 // so no sample that was taken at another time or for another question is ever a control.
-func (d *doing) openPair(c *Comparison, cs *Case) (pair [2]*Series) {
+func (d *activeWork) openPair(c *Comparison, cs *Case) (pair [2]*Series) {
 	trials, earlier := c.trials(cs), cs.Earlier
 	for i := range pair {
 		pair[i] = d.Sampler.open(trials[i], cs.Ask, c.Name+" side "+strconv.Itoa(i)+" against "+trials[1-i].ID)
@@ -45,13 +45,13 @@ func (d *doing) openPair(c *Comparison, cs *Case) (pair [2]*Series) {
 			earlier[i] = c.earlier(cs.Ask, pair[i])
 		}
 	}
-	for i := range pair { // half a round is no evidence
-		d.Sampler.recall(pair[i], earlier[i][:min(len(earlier[0]), len(earlier[1]))])
+	for i := range pair { // a sample counts only if the other side has its partner
+		d.Sampler.addEarlier(pair[i], earlier[i][:min(len(earlier[0]), len(earlier[1]))])
 	}
 	return pair
 }
 
-func (d *doing) judge(ctx context.Context, found *Compared, rules baseline.Rules, set func(*Case) string, begun func()) []baseline.Comparison {
+func (d *activeWork) judge(ctx context.Context, found *Compared, rules baseline.Rules, set func(*Case) string, begun func()) []baseline.Comparison {
 	cases := make([]baseline.Case, len(found.Cases))
 	for i, cs := range found.Cases {
 		cases[i] = baseline.Case{Set: set(cs), ID: cs.ID, Critical: cs.Ask.Critical && !rules.ChoiceOnly, Stuck: cs.Stuck}
@@ -77,9 +77,9 @@ func (d *doing) judge(ctx context.Context, found *Compared, rules baseline.Rules
 	}).Comparisons
 }
 
-// round brings both sides to n samples, one straight after the other, or says why it cannot.
-// Which goes first alternates with turn, so that neither gains by it.
-func (d *doing) round(ctx context.Context, pair [2]*Series, turn, n int) (stuck string) {
+// round brings both sides to n samples, one straight after the other, or says why it cannot. The side that goes first
+// depends on whether turn is even, so that neither always has the warmer cache.
+func (d *activeWork) round(ctx context.Context, pair [2]*Series, turn, n int) (stuck string) {
 	for i := range pair {
 		if s := pair[(turn+i)%2]; !d.Sampler.extend(ctx, s, n) {
 			return s.Stuck

@@ -11,11 +11,12 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 )
 
-// diagnose follows up the misses of one group of asks in one scene. An ask that fell
-// through its floor is explained alone. Those that held may still pass less often than they would without a rival.
-func (d *doing) diagnose(ctx context.Context, b *Batch, group []*Finding) {
+// diagnose follows up the misses of one group of asks in one scene. Each ask that failed its floor is followed up by
+// itself. Those that passed are looked at together, since they may still pass less often than they would without a
+// rival.
+func (d *activeWork) diagnose(ctx context.Context, b *Batch, group []*Finding) {
 	d.explainAll(ctx, b, group)
-	held := slices.DeleteFunc(slices.Clone(group), func(f *Finding) bool { return !f.counts() })
+	held := slices.DeleteFunc(slices.Clone(group), func(f *Finding) bool { return !f.passedUnharmed() })
 	if d.Diagnosis == nil || len(held) == 0 {
 		return
 	}
@@ -28,21 +29,21 @@ func (d *doing) diagnose(ctx context.Context, b *Batch, group []*Finding) {
 		start = end
 	}
 	// A fall that is spread over many tools shows in none of them alone.
-	unharmed := slices.DeleteFunc(slices.Clone(held), func(f *Finding) bool { return !f.counts() || f.Stuck != "" })
+	unharmed := slices.DeleteFunc(slices.Clone(held), func(f *Finding) bool { return !f.passedUnharmed() || f.Stuck != "" })
 	if len(unharmed) > 0 && unharmed[0].Ask.Set != unharmed[len(unharmed)-1].Ask.Set && len(b.OnRecord) == 0 {
 		d.lookForHarm(ctx, b, unharmed, false)
 	}
 	// Those walks took more samples, in which an ask may have fallen through its floor after all.
 	held = slices.DeleteFunc(held, func(f *Finding) bool { return b.Floor(f.Ask).Decide(f.Series.Tally()) != scoring.Fail })
 	for _, f := range held {
-		d.hold(ctx, b, f)
+		d.testFloor(ctx, b, f)
 	}
 	d.explainAll(ctx, b, slices.DeleteFunc(held, func(f *Finding) bool { return len(f.Harms) > 0 }))
 }
 
-func (d *doing) explainAll(ctx context.Context, b *Batch, findings []*Finding) {
+func (d *activeWork) explainAll(ctx context.Context, b *Batch, findings []*Finding) {
 	failed := slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return f.Floor != scoring.Fail })
-	d.together(len(failed), func(i int) {
+	d.inParallel(len(failed), func(i int) {
 		f := failed[i]
 		if f.Own = d.Diagnosis == nil || f.Ask.Waived || d.explain(ctx, b, f); f.Own {
 			d.mu.Lock()
@@ -53,8 +54,8 @@ func (d *doing) explainAll(ctx context.Context, b *Batch, findings []*Finding) {
 }
 
 // explain looks for the rivals behind an ask's failed floor, and reports whether the failure is the ask's own.
-func (d *doing) explain(ctx context.Context, b *Batch, f *Finding) (own bool) {
-	in := inquiry{doing: d, batch: b, asks: []*Finding{f}}
+func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own bool) {
+	in := rivalSearch{activeWork: d, batch: b, asks: []*Finding{f}}
 	suspects := takers(f.Series)
 	in.rivals = in.rivalsOf(suspects)
 	if len(in.rivals) == 0 && !b.Confirm {
@@ -62,9 +63,9 @@ func (d *doing) explain(ctx context.Context, b *Batch, f *Finding) (own bool) {
 	}
 	for {
 		alone := d.Sampler.open(d.Side.Trial(f.Ask, without(d.Scene(b, f.Ask), in.rivals), scoringIn(b)), f.Ask, "alone")
-		switch d.settle(ctx, alone, d.Diagnosis.Alone(f.Ask)) {
+		switch d.sampleUntilDecided(ctx, alone, d.Diagnosis.Alone(f.Ask)) {
 		case scoring.Undecided:
-			in.leave(alone.Stuck, alone.Cut, suspects)
+			in.leaveUndecided(alone.Stuck, alone.Cut, suspects)
 			return false
 		case scoring.Pass:
 			in.prove(ctx, suspects, true)
@@ -82,7 +83,7 @@ func (d *doing) explain(ctx context.Context, b *Batch, f *Finding) (own bool) {
 
 // lookForHarm takes a few more samples of asks that have missed, and compares the scene with and without a rival if they go on missing.
 // It looks for thefts only if the asks are of one Set, since a rival takes those of the tools that it resembles.
-func (d *doing) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneSet bool) {
+func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneSet bool) {
 	series, missed, usual := make([]*Series, len(held)), 0, 0.0
 	for i, f := range held {
 		series[i], usual = f.Series, usual+f.Ask.Usual/float64(len(held))
@@ -91,14 +92,14 @@ func (d *doing) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneS
 	if missed == 0 && len(b.OnRecord) == 0 {
 		return
 	}
-	in := inquiry{doing: d, batch: b, asks: held}
+	in := rivalSearch{activeWork: d, batch: b, asks: held}
 	if in.rivals = in.rivalsOf(append(takers(series...), b.OnRecord...)); len(in.rivals) == 0 {
 		return
 	}
 	fails := func(walk scoring.Walk, good func(*scoring.Outcome) bool, doubted ...string) bool {
-		v, _, stuck := d.pool(ctx, series, walk, good)
+		v, _, stuck := d.decidePooled(ctx, series, walk, good)
 		if stuck != nil {
-			in.leave(stuck.Stuck, stuck.Cut, doubted)
+			in.leaveUndecided(stuck.Stuck, stuck.Cut, doubted)
 		}
 		return v == scoring.Fail
 	}
@@ -112,9 +113,9 @@ func (d *doing) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneS
 	in.prove(ctx, suspects, fell)
 }
 
-// An inquiry asks which of a scene's rivals harm some asks.
-type inquiry struct {
-	*doing
+// A rivalSearch finds out which of a scene's rivals harm some asks.
+type rivalSearch struct {
+	*activeWork
 	batch  *Batch
 	asks   []*Finding
 	rivals []string // every kind that could be the cause
@@ -122,7 +123,7 @@ type inquiry struct {
 
 // rivalsOf lists the other kinds in the scene, and those that took a sample from outside it. It leaves out a kind whose tool
 // an ask needs. A harder scene is meant to distract, so there a kind is a rival only if it takes a sample.
-func (in inquiry) rivalsOf(takers []string) []string {
+func (in rivalSearch) rivalsOf(takers []string) []string {
 	names := slices.Concat(takers, in.batch.Beyond)
 	if in.batch.Staging.Harder == "" {
 		names = append(names, in.Scene(in.batch, in.asks[0].Ask).Kinds()...)
@@ -136,14 +137,14 @@ func (in inquiry) rivalsOf(takers []string) []string {
 	})
 }
 
-// prove tests each suspect alone. If none does harm and widely is set, it tests all
-// the rivals together, and if they do harm it looks for those that do so alone.
-func (in inquiry) prove(ctx context.Context, suspects []string, widely bool) {
+// prove tests each suspect by itself. If none of them does harm and widely is set, it tests all the rivals together. If
+// together they do harm, it tests the others one by one, and blames the whole group only if no single rival does harm.
+func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool) {
 	proven := false
 	alone := func(wanted func(rival string) bool) {
 		for _, rival := range in.rivals {
 			if wanted(rival) {
-				proven = in.file(in.test(ctx, rival)) || proven
+				proven = in.addHarms(in.test(ctx, rival)) || proven
 			}
 		}
 	}
@@ -151,16 +152,16 @@ func (in inquiry) prove(ctx context.Context, suspects []string, widely bool) {
 	if proven || !widely || len(in.rivals) == 0 {
 		return
 	}
-	if together := in.test(ctx, in.rivals...); together != nil {
+	if jointly := in.test(ctx, in.rivals...); jointly != nil {
 		if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); !proven {
-			in.file(together)
+			in.addHarms(jointly)
 		}
 	}
 }
 
 // test compares the scene that has only these rivals with the scene that has none, on fresh
 // samples of both. If that proves a fall it returns a Harm for each ask, and otherwise nil.
-func (in inquiry) test(ctx context.Context, rivals ...string) []*Harm {
+func (in rivalSearch) test(ctx context.Context, rivals ...string) []*Harm {
 	others := slices.DeleteFunc(slices.Clone(in.rivals), func(name string) bool { return slices.Contains(rivals, name) })
 	c := &Comparison{Sides: [2]*Side{in.Side, in.Side}, Rules: in.Diagnosis.Rules}
 	if len(in.batch.OnRecord) > 0 {
@@ -178,7 +179,7 @@ func (in inquiry) test(ctx context.Context, rivals ...string) []*Harm {
 		return nil
 	case scoring.Undecided:
 		stuck := cmp.Or(compared.Stuck(), &Series{Stuck: "the samples with and without the other kind are too close to call; run it again"})
-		in.leave(stuck.Stuck, stuck.Cut, rivals)
+		in.leaveUndecided(stuck.Stuck, stuck.Cut, rivals)
 		return nil
 	}
 	staging := in.batch.Staging
@@ -193,16 +194,16 @@ func (in inquiry) test(ctx context.Context, rivals ...string) []*Harm {
 	return harms
 }
 
-// file gives each ask its Harm, and reports whether there were any.
-func (in inquiry) file(harms []*Harm) bool {
+// addHarms gives each ask its Harm, and reports whether there were any.
+func (in rivalSearch) addHarms(harms []*Harm) bool {
 	for i, harm := range harms {
 		in.asks[i].Harms = append(in.asks[i].Harms, harm)
 	}
 	return len(harms) > 0
 }
 
-// leave leaves the asks undecided.
-func (in inquiry) leave(why string, cut bool, doubted []string) {
+// leaveUndecided leaves the asks undecided.
+func (in rivalSearch) leaveUndecided(why string, cut bool, doubted []string) {
 	for _, f := range in.asks {
 		f.Stuck, f.Cut, f.Doubted = why, f.Cut || cut, append(f.Doubted, doubted...)
 	}

@@ -19,8 +19,8 @@ type Engine struct {
 	Progress func()
 }
 
-// A doing is one Work on its way to Findings.
-type doing struct {
+// An activeWork is one call of Do: the Work, and what has been found so far.
+type activeWork struct {
 	Engine
 	*Work
 
@@ -34,7 +34,7 @@ type doing struct {
 
 // Do does the work. If the run stops, whatever is left comes back undecided or unplayed.
 func (e Engine) Do(ctx context.Context, w *Work) *Findings {
-	d := &doing{Engine: e, Work: w, failed: map[*Ask]bool{}, found: &Findings{
+	d := &activeWork{Engine: e, Work: w, failed: map[*Ask]bool{}, found: &Findings{
 		Scenes: map[*Batch][]*Finding{}, Kinds: map[*Examination]*Examined{}, Comparisons: map[*Comparison]*Compared{},
 	}}
 	d.helpers = semaphore.NewWeighted(int64(d.workers() - 1))
@@ -51,20 +51,20 @@ func (e Engine) Do(ctx context.Context, w *Work) *Findings {
 	}
 	d.startScreens(ctx, q)
 	q.wait()
-	for _, x := range d.doubted() {
+	for _, x := range d.neededRechecks() {
 		q.start(d.asksOf(x.Batches...), func() { d.examine(ctx, x) })
 	}
 	q.wait()
 	return d.found
 }
 
-func (d *doing) progress() {
+func (d *activeWork) progress() {
 	if d.Progress != nil {
 		d.Progress()
 	}
 }
 
-func (d *doing) asksOf(batches ...*Batch) []*Ask {
+func (d *activeWork) asksOf(batches ...*Batch) []*Ask {
 	var asks []*Ask
 	for _, b := range batches {
 		for _, ask := range b.Asks {
@@ -74,15 +74,16 @@ func (d *doing) asksOf(batches ...*Batch) []*Ask {
 	return asks
 }
 
-// workers is how many things go on at once. More than there are slots for
-// requests keep the slots busy while some wait for a prefix's first request.
-func (d *doing) workers() int { return 3*d.Concurrency - 2 }
+// workers is how many goroutines may wait for a sample at once. There are more of them than requests in flight, because
+// some wait while the first request of their prompt fills the provider's cache.
+func (d *activeWork) workers() int { return 3*d.Concurrency - 2 }
 
 // hasRoom reports whether the budget is likely to cover so many more asks, at the two samples that most of them need.
-func (d *doing) hasRoom(asks int) bool { return d.Sampler.player.HasRoom(2 * asks) }
+func (d *activeWork) hasRoom(asks int) bool { return d.Sampler.player.HasRoom(2 * asks) }
 
-// together calls do for 0 to n-1. Near a cap it goes one by one, so that the run stops at one place in that order.
-func (d *doing) together(n int, do func(int)) {
+// inParallel calls do for 0 to n-1. When the budget is nearly spent it runs fewer calls at once, down to one, so that a
+// capped run plays the first asks in full instead of a random few in part.
+func (d *activeWork) inParallel(n int, do func(int)) {
 	if d.hasRoom(n) {
 		d.withHelpers(n, do)
 		return
@@ -98,7 +99,7 @@ func (d *doing) together(n int, do func(int)) {
 }
 
 // withHelpers calls do for 0 to n-1, in that order. Before each call it starts a helper on the rest, if one is free.
-func (d *doing) withHelpers(n int, do func(int)) {
+func (d *activeWork) withHelpers(n int, do func(int)) {
 	var next atomic.Int64
 	var running sync.WaitGroup
 	var work func()
@@ -133,8 +134,8 @@ func each(n, workers int, do func(int)) {
 	running.Wait()
 }
 
-// settle samples a series until its walk is decided, or no further sample can be had.
-func (d *doing) settle(ctx context.Context, s *Series, walk scoring.Walk) scoring.Verdict {
+// sampleUntilDecided samples a series until the sequential test decides it, or no further sample can be had.
+func (d *activeWork) sampleUntilDecided(ctx context.Context, s *Series, walk scoring.Walk) scoring.Verdict {
 	for {
 		if v := walk.Decide(s.Tally()); v != scoring.Undecided || !d.Sampler.extend(ctx, s, len(s.Outcomes)+1) {
 			return v
@@ -142,14 +143,15 @@ func (d *doing) settle(ctx context.Context, s *Series, walk scoring.Walk) scorin
 	}
 }
 
-// pool decides one walk over several series, with good saying which samples count as passed.
-// It reads them in turns, so that an ask that took many samples for its own floor weighs no more than another.
-func (d *doing) pool(ctx context.Context, series []*Series, walk scoring.Walk, good func(*scoring.Outcome) bool) (v scoring.Verdict, t scoring.Tally, stuck *Series) {
+// decidePooled runs one sequential test on the samples of several series, with good saying which samples count as
+// passed. It takes one sample from each series in turn, so that an ask that needed many samples for its own floor weighs
+// no more than another. If the test is undecided, stuck is the series that could give no further sample.
+func (d *activeWork) decidePooled(ctx context.Context, series []*Series, walk scoring.Walk, good func(*scoring.Outcome) bool) (v scoring.Verdict, t scoring.Tally, stuck *Series) {
 	n := len(series)
 	shortest := slices.MinFunc(series, func(a, b *Series) int { return len(a.Outcomes) - len(b.Outcomes) })
 	for wanted := n * len(shortest.Outcomes); ; wanted += walk.Needs(t) {
 		read := t.Samples
-		d.together(min(wanted-read, n), func(i int) {
+		d.inParallel(min(wanted-read, n), func(i int) {
 			place := (read + i) % n
 			d.Sampler.extend(ctx, series[place], (wanted-place+n-1)/n)
 		})

@@ -115,7 +115,7 @@ type Series struct {
 	Stuck    string // why no further sample can be had
 	Cut      bool   // that is because the run has stopped
 
-	stream *stream
+	knownSamples *knownSamples
 }
 
 // Tally counts the samples.

@@ -11,7 +11,7 @@ type queue struct {
 	last        map[*Ask]chan struct{}
 }
 
-func (d *doing) newQueue() *queue {
+func (d *activeWork) newQueue() *queue {
 	return &queue{hasRoom: d.hasRoom, limit: d.workers(), ended: make(chan int, d.workers()), last: map[*Ask]chan struct{}{}}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 )
 
-// Relative makes an Examination one that only a comparison with its Before can fail.
-// An ask under its floor is then compared alone, and no rival is looked for.
+// Relative turns an Examination into a pure comparison with its Before, as `compare --against` needs. An ask under its
+// floor does not fail for that: it is compared by itself, and no rival is looked for.
 type Relative struct {
 	// Alone holds the rules of that comparison.
 	Alone baseline.Rules
@@ -45,14 +45,14 @@ func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 	return cs
 }
 
-// examineRelative takes the samples that may spare a comparison, and makes the comparisons that they do not spare.
-func (x *examining) examineRelative(ctx context.Context) {
-	watches := x.spare(ctx)
-	x.holdEach(ctx)
-	var weak []watching
-	for _, s := range x.seats {
+// examineRelative compares with Before each ask that is under its floor, and each Watch whose asks do worse than usual.
+func (x *activeExamination) examineRelative(ctx context.Context) {
+	watches := x.watchesToCompare(ctx)
+	x.testEachFloor(ctx)
+	var weak []openWatch
+	for _, s := range x.askScenes {
 		if s.Floor == scoring.Fail {
-			weak = append(weak, watching{&Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone}, []seat{s}})
+			weak = append(weak, openWatch{&Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone}, []askScene{s}})
 		}
 	}
 	x.compareWithBefore(ctx, append(weak, watches...))

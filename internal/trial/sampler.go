@@ -62,13 +62,13 @@ type Sampler struct {
 	rejected atomic.Pointer[model.RejectedTool]
 
 	mu       sync.Mutex
-	streams  map[string]*stream
+	known    map[string]*knownSamples
 	totals   totals
 	answered map[*endpoint.Endpoint]map[string]bool
 }
 
-// A stream is all that is known of one series.
-type stream struct {
+// knownSamples holds every sample of one series that this run or an earlier one has taken.
+type knownSamples struct {
 	mu       sync.Mutex
 	outcomes []*scoring.Outcome // by their Place, with nil where none is known
 	faults   []*scoring.Outcome // the unscored samples of earlier runs
@@ -77,13 +77,13 @@ type stream struct {
 
 // NewSampler returns a Sampler whose samples are numbered under the run's id. The store may be nil.
 func NewSampler(player Player, store Store, run string) *Sampler {
-	return &Sampler{player: player, store: store, run: run, streams: map[string]*stream{}, answered: map[*endpoint.Endpoint]map[string]bool{}}
+	return &Sampler{player: player, store: store, run: run, known: map[string]*knownSamples{}, answered: map[*endpoint.Endpoint]map[string]bool{}}
 }
 
 // Know gives the Sampler the outcomes of earlier runs that this one carries on.
 func (s *Sampler) Know(outcomes []*scoring.Outcome) {
 	for _, o := range outcomes {
-		if st := s.stream(o.Series); o.Scored() {
+		if st := s.knownSamples(o.Series); o.Scored() {
 			st.put(o)
 		} else {
 			st.faults = append(st.faults, o)
@@ -93,7 +93,7 @@ func (s *Sampler) Know(outcomes []*scoring.Outcome) {
 
 // ForgetEarlier drops the samples that came from the ledger, once it turns out that another model gave them.
 func (s *Sampler) ForgetEarlier() {
-	for _, st := range s.streams {
+	for _, st := range s.known {
 		for place, o := range st.outcomes {
 			if o != nil && o.Earlier {
 				st.outcomes[place] = nil
@@ -102,23 +102,23 @@ func (s *Sampler) ForgetEarlier() {
 	}
 }
 
-func (s *Sampler) stream(key string) *stream {
+func (s *Sampler) knownSamples(key string) *knownSamples {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.streams[key] == nil {
-		s.streams[key] = &stream{}
+	if s.known[key] == nil {
+		s.known[key] = &knownSamples{}
 	}
-	return s.streams[key]
+	return s.known[key]
 }
 
-func (st *stream) at(place int) *scoring.Outcome {
+func (st *knownSamples) at(place int) *scoring.Outcome {
 	if place < len(st.outcomes) {
 		return st.outcomes[place]
 	}
 	return nil
 }
 
-func (st *stream) put(o *scoring.Outcome) {
+func (st *knownSamples) put(o *scoring.Outcome) {
 	for len(st.outcomes) <= o.Place {
 		st.outcomes = append(st.outcomes, nil)
 	}
@@ -128,13 +128,13 @@ func (st *stream) put(o *scoring.Outcome) {
 // open begins to read the series of a trial that answers one question.
 func (s *Sampler) open(t *runner.Trial, ask *Ask, question string) *Series {
 	key := hash(t.ID, question, ask.copy)
-	return &Series{Key: key, Trial: t, stream: s.stream(key)}
+	return &Series{Key: key, Trial: t, knownSamples: s.knownSamples(key)}
 }
 
-// recall starts a series with the samples that the ledger kept of it. Where a run that
-// is being resumed has the same sample, that one is read later, as it was then.
-func (s *Sampler) recall(series *Series, earlier []*scoring.Outcome) {
-	st := series.stream
+// addEarlier starts a series with the samples that the ledger kept of it. It stops at a sample that a resumed run also
+// holds: extend reads that one later, at the same point as in the first run.
+func (s *Sampler) addEarlier(series *Series, earlier []*scoring.Outcome) {
+	st := series.knownSamples
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	for place, o := range earlier {
@@ -151,7 +151,7 @@ func (s *Sampler) recall(series *Series, earlier []*scoring.Outcome) {
 
 // extend brings a series to n scored samples, and reports whether it could.
 func (s *Sampler) extend(ctx context.Context, series *Series, n int) bool {
-	st := series.stream
+	st := series.knownSamples
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	for len(series.Outcomes) < n && series.Stuck == "" {
@@ -164,9 +164,9 @@ func (s *Sampler) extend(ctx context.Context, series *Series, n int) bool {
 	return len(series.Outcomes) >= n
 }
 
-// read moves the stream's next outcome into the series.
+// read appends the next known outcome to the series, and counts it in the totals the first time that it is read.
 func (s *Sampler) read(series *Series, reused bool) {
-	st := series.stream
+	st := series.knownSamples
 	o := st.at(len(series.Outcomes))
 	if series.Outcomes = append(series.Outcomes, o); len(series.Outcomes) <= st.counted {
 		return
@@ -179,7 +179,8 @@ func (s *Sampler) read(series *Series, reused bool) {
 }
 
 // allowedFaults is how many unscored samples leave a series undecided. Each has already used up the client's retries.
-// The allowance grows slowly, so that faults cannot stand in for the very samples that would have failed.
+// The allowance grows slowly, because a provider may fault on just the samples that would have failed, and the rest must
+// not pass the ask.
 func allowedFaults(scored int) int { return 2 + scored/10 }
 
 // take plays one new sample, or says why the series is stuck.
@@ -196,7 +197,7 @@ func (s *Sampler) take(ctx context.Context, series *Series) {
 		s.store.Add(sample)
 	}
 	if o.Scored() {
-		series.stream.put(o)
+		series.knownSamples.put(o)
 		s.read(series, false)
 		return
 	}
@@ -218,10 +219,11 @@ func (s *Sampler) play(ctx context.Context, t *runner.Trial) (*scoring.Sample, e
 	return sample, err
 }
 
-// giveUp ends a series when the run has stopped. If an earlier run had given it up for its faults, those stay the reason.
+// giveUp ends a series because the run has stopped. If an earlier run had already ended it for too many faults, those
+// faults are given as the reason.
 func (s *Sampler) giveUp(series *Series, stopped error) {
 	series.Stuck, series.Cut = stopped.Error(), true
-	if faults := series.stream.faults; len(faults) >= allowedFaults(len(series.Outcomes)) {
+	if faults := series.knownSamples.faults; len(faults) >= allowedFaults(len(series.Outcomes)) {
 		series.Stuck, series.Cut, series.Unscored = faults[len(faults)-1].Fault, false, series.Unscored+len(faults)
 		for _, o := range faults {
 			s.count(series, o, true)

@@ -44,7 +44,7 @@ func sets(asks []*Ask) iter.Seq[int] {
 }
 
 // startScreens starts the screens in the plan's order, so that those which share a prefix run together.
-func (d *doing) startScreens(ctx context.Context, q *queue) {
+func (d *activeWork) startScreens(ctx context.Context, q *queue) {
 	for i, b := range d.Screens {
 		asks, findings := d.asksOf(b), make([]*Finding, len(b.Asks))
 		if !d.begin(i, findings) {
@@ -56,8 +56,9 @@ func (d *doing) startScreens(ctx context.Context, q *queue) {
 	}
 }
 
-// begin files the findings of the i-th batch of screens, unless the run has stopped before it.
-func (d *doing) begin(i int, findings []*Finding) bool {
+// begin adds the i-th batch of screens to the findings and reports true, unless the run has stopped and no earlier run
+// began that batch.
+func (d *activeWork) begin(i int, findings []*Finding) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if i >= d.Begun && (d.found.BudgetSpent || d.Sampler.stopped() != nil) {
@@ -68,8 +69,8 @@ func (d *doing) begin(i int, findings []*Finding) bool {
 }
 
 // screen plays one group of asks in one scene, and follows up their misses.
-func (d *doing) screen(ctx context.Context, b *Batch, asks []*Ask, findings []*Finding) {
-	d.together(len(asks), func(i int) {
+func (d *activeWork) screen(ctx context.Context, b *Batch, asks []*Ask, findings []*Finding) {
+	d.inParallel(len(asks), func(i int) {
 		defer d.progress()
 		if d.hasFailed(asks[i]) {
 			return
@@ -83,7 +84,7 @@ func (d *doing) screen(ctx context.Context, b *Batch, asks []*Ask, findings []*F
 			return
 		}
 		f.Series.Trial.Optional = false
-		d.hold(ctx, b, f)
+		d.testFloor(ctx, b, f)
 		findings[i] = f
 	})
 	played := slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return f == nil })
@@ -95,7 +96,7 @@ func (d *doing) screen(ctx context.Context, b *Batch, asks []*Ask, findings []*F
 	}
 }
 
-func (d *doing) hasFailed(ask *Ask) bool {
+func (d *activeWork) hasFailed(ask *Ask) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.failed[ask]
@@ -113,28 +114,28 @@ func scoringIn(b *Batch) Scoring {
 	return Scoring{IgnoreArgs: b.Staging.Harder == workspace.PanelClosed}
 }
 
-func (d *doing) open(b *Batch, ask *Ask, question string) *Finding {
+func (d *activeWork) open(b *Batch, ask *Ask, question string) *Finding {
 	return &Finding{Ask: ask, Series: d.Sampler.open(d.Trial(b, ask), ask, question)}
 }
 
-// hold holds an ask to its floor.
-func (d *doing) hold(ctx context.Context, b *Batch, f *Finding) {
+// testFloor samples an ask until its floor is decided, and writes the verdict into its Finding.
+func (d *activeWork) testFloor(ctx context.Context, b *Batch, f *Finding) {
 	walk := b.Floor(f.Ask)
-	f.Floor = d.settle(ctx, f.Series, walk)
+	f.Floor = d.sampleUntilDecided(ctx, f.Series, walk)
 	f.Unproven = f.Floor == scoring.Fail && !walk.Proves(f.Series.Tally())
 	if f.Floor == scoring.Undecided {
 		f.Stuck, f.Cut = f.Series.Stuck, f.Series.Cut
 	}
 }
 
-// doubted returns the Rechecks of the kinds whose screens came out under the floor.
-// It counts the first sample of each ask that held, since later ones were taken only after a miss.
-func (d *doing) doubted() []*Examination {
+// neededRechecks returns the Rechecks of the kinds whose screens, taken together, came out under the kind's floor. It
+// counts only the first sample of each screen, since later ones were taken only after a miss.
+func (d *activeWork) neededRechecks() []*Examination {
 	firsts := map[*turn.Kind]scoring.Tally{}
 	for b, findings := range d.found.Scenes {
 		t := firsts[b.Kind]
 		for _, f := range findings {
-			if f != nil && f.counts() && b.Staging.Harder == "" {
+			if f != nil && f.passedUnharmed() && b.Staging.Harder == "" {
 				t.Add(f.Series.Outcomes[0])
 			}
 		}
@@ -145,5 +146,8 @@ func (d *doing) doubted() []*Examination {
 	})
 }
 
-// counts reports whether the finding shows how the ask does when nothing is known to be wrong with it.
-func (f *Finding) counts() bool { return f.Floor == scoring.Pass && len(f.Harms) == 0 && !f.Ask.Waived }
+// passedUnharmed reports whether the ask passed its floor, is harmed by no rival and is not waived. Only such asks count
+// in a test over several asks.
+func (f *Finding) passedUnharmed() bool {
+	return f.Floor == scoring.Pass && len(f.Harms) == 0 && !f.Ask.Waived
+}

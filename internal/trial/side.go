@@ -1,6 +1,7 @@
-// Package trial is the engine. A trial is one ask in one scene on one side. The
-// engine samples trials until a walk or a paired comparison decides them, and
-// finds out whether a rival lies behind a failure.
+// Package trial is the engine. A trial is one ask in one scene on one side, which is an assistant on a model. The engine
+// samples a trial until a sequential test (scoring.Walk) or a paired comparison decides it, and finds out whether a
+// rival lies behind a failure. An examination plays a kind's asks in their own scenes. A screen is a cheaper look at an
+// ask in one of its many scenes with rivals: it takes one sample, and more only after a miss.
 //
 // It is told what to do by a Work and answers with Findings. It reads no file
 // and no ledger, and writes only to its Store, so it can be run on a workspace

@@ -68,10 +68,10 @@ type Ask struct {
 	Digest string
 	// Set is what it tests, such as the tool that it must pick. Asks of one set are watched together.
 	Set string
-	// Usual is the share of its samples that have passed before, and Known how many those were.
+	// Usual is the share of its samples that passed in earlier runs, and Known is the number of those samples.
 	Usual float64
 	Known int
-	// Excused names the kinds that a waiver lets take it. Its own scene is played without them.
+	// Excused names the kinds that a waiver allows to take this ask. Its own scene is played without them.
 	Excused []string
 	// Waived is set if its failure is accepted. It is played, and counts for nothing.
 	Waived bool
@@ -124,11 +124,11 @@ type Batch struct {
 	Floor func(*Ask) scoring.Walk
 	// Confirm is set for a scene that is one among many. A failure in it counts only if fresh samples confirm it.
 	Confirm bool
-	// Optional screens are begun only while the budget has room for more than their follow-ups.
+	// Optional screens are begun only while the budget has room beyond the reserve that is kept for following up misses.
 	Optional bool
 	// OnRecord names rivals that have harmed these asks before. They are tested however the asks do.
 	OnRecord []string
-	// Beyond names rivals that may be outside the scene, and can still change what a search finds in it.
+	// Beyond names rivals that need not be in the scene to do harm, because they can change what a search finds.
 	Beyond []string
 }
 
@@ -158,8 +158,8 @@ type Examination struct {
 // A Watch looks for a fall in one set of asks since the kind last passed.
 type Watch struct {
 	Set string // an Ask's Set, or AllAsks
-	// Spare returns a walk that spares the comparison if it passes, given the asks'
-	// usual pass rate. If Spare is nil, the comparison is always made.
+	// Spare returns a cheaper sequential test of today's samples against the asks' usual pass rate. If that passes, the
+	// comparison is spared. If Spare is nil, the comparison is always made.
 	Spare func(usual float64) scoring.Walk
 	Rules baseline.Rules
 	// Skip says which asks cannot be compared, such as those of a tool that is new. It may be nil.
@@ -173,14 +173,14 @@ const AllAsks = "(all asks)"
 type Diagnosis struct {
 	// Alone is the floor of an ask that is played again without any rival.
 	Alone func(*Ask) scoring.Walk
-	// Theft walks over whether one rival took each sample, and Fall over whether each passed. If one
-	// fails, the scene is compared with and without the rival by the Rules, and only that can prove a harm.
+	// Theft tests how often one rival took the samples, and Fall how often they passed. If either test fails, the scene is
+	// compared with and without the rival by the Rules. Only that comparison can prove a harm.
 	Theft scoring.Walk
 	Fall  func(usual float64) scoring.Walk
 	Rules baseline.Rules
 }
 
-// A Comparison is two sides over the same cases. The first side must match or beat the second.
+// A Comparison plays the same cases on two sides. The first side must match or beat the second.
 type Comparison struct {
 	Name  string
 	Sides [2]*Side

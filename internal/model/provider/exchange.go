@@ -21,7 +21,7 @@ const maxErrorBytes = 64 << 10
 // bodyBuffers spare the garbage collector a copy of every tool for each request.
 var bodyBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// An exchange is one attempt on the wire. To the libraries it is the HTTP client.
+// An exchange is one attempt at a request. The libraries use it as their HTTP client.
 type exchange struct {
 	host     *host
 	watchdog *retry.Watchdog

@@ -117,7 +117,7 @@ func drawCell(r *view.Row, c view.Cell, class, picked string) heatCell {
 	if c.Samples == 0 {
 		return heatCell{}
 	}
-	// The root keeps a few stolen samples among many from fading out.
+	// The square root keeps a few stolen samples among many from fading out.
 	level := math.Ceil(5 * math.Sqrt(float64(c.Samples)/float64(r.Wanted)))
 	return heatCell{
 		Samples: c.Samples, Picked: picked, Class: fmt.Sprintf("%s l%.0f", class, level),

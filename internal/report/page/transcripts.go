@@ -44,8 +44,9 @@ type step struct {
 	MoreCalls int            `json:"moreCalls,omitzero"`
 }
 
-// writeTrials writes trial i as the element "trial-i" until the room is used, and returns how many it wrote. It holds
-// one trial in memory at a time. The more trials there are, the shorter their texts, and the troubled ones share the room first.
+// writeTrials writes trial i as the element "trial-i" until transcriptBytes are used, and returns how many it wrote. It
+// holds one trial in memory at a time. The more trials there are, the shorter their texts are cut. The first troubled
+// trials, which belong to failed or flaky asks, are cut as if there were no others.
 func writeTrials(d *dataWriter, stored Stored, ids []string, troubled int) (written int, err error) {
 	all, err := stored.Prompts()
 	if err != nil {
