@@ -99,7 +99,7 @@ func (r *improving) request(cmd *cobra.Command) (req improve.Request, err error)
 	return req, err
 }
 
-// writeProven answers --write, for a kind whose file holds its descriptions.
+// writeProven does the work of --write: it puts each proven wording into the kind's file.
 func (r *improving) writeProven(report *improve.Report) error {
 	ws, kind := r.bench.Workspace, r.bench.Kind.Kind
 	var errs []error
@@ -177,7 +177,7 @@ func (r *improving) printFinalist(t *improve.Tool) {
 	r.say("  Tokens on every turn that has the tool: about %+d.", f.AddedTokens)
 }
 
-// difference marks the words that changed, or both texts whole if too little is kept for that to be read.
+// difference marks the words that changed, or gives both texts whole if they share too few words for the marks to help.
 func difference(r view.Revision) string {
 	kept := 0
 	for _, h := range r.Hunks() {

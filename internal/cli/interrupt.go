@@ -10,7 +10,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
 )
 
-// grace is how long samples in flight may take after an interrupt. CI systems kill a cancelled job soon after.
+// grace is how long samples in flight may take after an interrupt. It is short because CI systems soon kill a cancelled job.
 const grace = 5 * time.Second
 
 // interruptible closes interrupt at the first Ctrl-C or SIGTERM, and cancels the

@@ -11,7 +11,7 @@ import (
 )
 
 // listen opens the address of an --addr flag. One without a host is on loopback:
-// every interface is only for whoever spells it out.
+// to listen on every interface, the user must write 0.0.0.0.
 func (a *app) listen(addr string) (net.Listener, error) {
 	if addr == "" || strings.HasPrefix(addr, ":") {
 		addr = "127.0.0.1:" + strings.TrimPrefix(addr, ":")

@@ -10,7 +10,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// load reads the workspace that -C names, and holds it against the live servers that it names.
+// load reads the workspace that -C names, and compares it with the live servers that it names.
 func (a *app) load(ctx context.Context) (*workspace.Workspace, error) {
 	a.closeHost()
 	ws, err := workspace.LoadFresh(ctx, a.dir, live.Refresh)
@@ -27,7 +27,7 @@ func (a *app) load(ctx context.Context) (*workspace.Workspace, error) {
 	return ws, nil
 }
 
-// closeHost ends the connection of an earlier load, as --watch makes one for every edit.
+// closeHost ends the connection that an earlier load made to the live server. With --watch there is a load for every edit.
 func (a *app) closeHost() {
 	if host, ok := a.host.(*live.Host); ok {
 		_ = host.Close() // its run is over

@@ -60,7 +60,7 @@ func (m *mcpServing) serve(ctx context.Context, args []string) error {
 	if !m.http && len(m.hosts) > 0 || strings.Contains(strings.Join(m.hosts, ""), "/") {
 		return errors.New("--allow-host goes with --http, and takes a name such as mcp.example.com")
 	}
-	ws, err := workspace.Load(ctx, m.dir) // not a.load: the workspace's server may be this very command
+	ws, err := workspace.Load(ctx, m.dir) // a.load would connect to the workspace's server, which may be this very command
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (m *mcpServing) serveHTTP(ctx context.Context, ws *workspace.Workspace, ser
 	return mcpserver.ServeHTTP(ctx, listener, server.Handler(accepted, rights, m.hosts...))
 }
 
-// rights refuses a limit on a token that does not exist, since the one that was meant would have none.
+// rights reads --read-only and --limit. A name that no token has is an error, since the token that was meant would be left unlimited.
 func (m *mcpServing) rights(ws *workspace.Workspace, accepted *tokens.Set) (map[string]mcpserver.Rights, error) {
 	rights := map[string]mcpserver.Rights{}
 	for _, name := range m.readOnly {

@@ -54,7 +54,7 @@ must be those that the shards were planned from; a missing or repeated shard is 
 	return cmd
 }
 
-// openShards opens the runs that refs name. In a folder it takes only shards.
+// openShards opens the runs that refs name. If a ref is a folder, only the runs there that are shards are taken.
 func (a *app) openShards(refs []string) ([]*runs.Run, error) {
 	var shards []*runs.Run
 	open := func(ref string, onlyShards bool) error {

@@ -40,7 +40,7 @@ It exits with 1 if a selected kind is refused. Warnings never change the exit co
 	}
 }
 
-// review looks at every kind, since some rules concern two, and answers for the selected ones.
+// review checks every kind, since some rules compare two kinds, and prints the findings of the selected ones.
 func (a *app) review(ws *workspace.Workspace, selected []string) error {
 	model := ws.Platform.Models[ws.Platform.Assistant.Model]
 	reviews := review.Against(ws, model)

@@ -15,7 +15,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// rewording is what improve and strength share. Both take KIND [TOOL], and store no run.
+// rewording holds the flags and the steps that improve and strength have in common. Both take KIND [TOOL], and store no run.
 type rewording struct {
 	*running
 	bench *evaluate.Rewording

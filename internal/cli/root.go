@@ -24,7 +24,7 @@ const (
 	exitInterrupted = 130
 )
 
-// An exitCode ends a command that has already said all there is to say.
+// An exitCode is the error of a command that has already printed its outcome, and only sets the exit code.
 // Any other error is printed, and exits with exitUsage unless it is an outage, which leaves things undecided.
 type exitCode int
 

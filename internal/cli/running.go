@@ -18,7 +18,7 @@ import (
 // maxConcurrency is far above what any provider grants, and below what exhausts file descriptors.
 const maxConcurrency = 1024
 
-// running is what the commands that make a run share.
+// running holds the flags and the steps that all commands which make a run have in common.
 type running struct {
 	*app
 	req     evaluate.Request
@@ -97,7 +97,7 @@ func (r *running) workspace(ctx context.Context) (*workspace.Workspace, error) {
 	return ws, ws.Add(kinds...)
 }
 
-// runE is the whole of a command that needs nothing more than its flags.
+// runE is cobra's RunE for a command that needs nothing more than its flags.
 func (r *running) runE(cmd *cobra.Command, args []string) error {
 	if err := r.checkFlags(cmd); err != nil {
 		return err
@@ -141,7 +141,7 @@ func (r *running) evaluate(ctx context.Context, ws *workspace.Workspace, interru
 func (r *running) conclude(res *result.Result) error {
 	if err := r.publish(res, r.outputs); err != nil {
 		r.note("%v", err)
-		if res.Verdict == scoring.Pass { // whoever reads that report would take its absence for silence
+		if res.Verdict == scoring.Pass { // a missing report could hide a finding from whoever relies on it, so this is no pass
 			return exitCode(exitUndecided)
 		}
 	}

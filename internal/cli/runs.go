@@ -60,7 +60,7 @@ func (a *app) runStore() *runs.Store {
 	return store
 }
 
-// storedRuns lists the runs without what only resuming one needs.
+// storedRuns lists the runs, and leaves out the fields that serve only to resume one.
 func (a *app) storedRuns() ([]runs.Info, error) {
 	stored, err := a.runStore().List()
 	for i := range stored {
@@ -162,7 +162,7 @@ func (a *app) prune(keep int, age time.Duration, dryRun bool) error {
 	return err
 }
 
-// prunable picks from stored, and returns, runs in order of age, oldest first.
+// prunable returns the stored runs that are to be deleted. Both lists have the oldest run first.
 func prunable(stored []runs.Info, keep int, age time.Duration, now time.Time) []runs.Info {
 	old := []runs.Info{}
 	for _, run := range slices.Backward(stored) {

@@ -58,7 +58,7 @@ func remoteGroup(use, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// remoteCommand makes a command that asks the server and shows its answer. It takes the arguments that use names.
+// remoteCommand makes a command that asks the server and shows its answer. The command takes as many arguments as its usage line names.
 func remoteCommand[T any](r *remote, use, short string, ask func(args []string) (T, error), show func(T) error) *cobra.Command {
 	args := cobra.RangeArgs(strings.Count(use, " ")-strings.Count(use, "["), strings.Count(use, " "))
 	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
@@ -96,7 +96,7 @@ func (r *remote) connect(cmd *cobra.Command) error {
 	return nil
 }
 
-// refused keeps the exit code of bad usage for a request that was wrong in itself.
+// refused prints the server's refusal and exits with 1. A request that was wrong in itself is bad usage, so its error is passed on.
 func (r *remote) refused(err error) error {
 	refusal, ok := errors.AsType[*registry.Error](err)
 	if !ok || slices.Contains([]registry.Code{registry.Invalid, registry.TooLarge, registry.Unauthorized, registry.NotFound}, refusal.Code) {
@@ -153,7 +153,7 @@ func (r *remote) removeCommand(use, short string, path func(args []string) strin
 	}, func(done removal) error { return r.tell("removed %s", done.Removed) })
 }
 
-// tell says one line, whatever the names in it hold.
+// tell prints one line, even if a name in it holds a line break.
 func (r *remote) tell(format string, args ...any) error {
 	r.say("%s", terminal.Line(fmt.Sprintf(format, args...)))
 	return nil

@@ -47,7 +47,7 @@ func (r *remote) listToolsCommand() *cobra.Command {
 	return cmd
 }
 
-// showTool gives in full the versions that an admin may still rule on.
+// showTool lists a tool's versions, and prints in full those that an admin can still approve, reject or revoke.
 func (r *remote) showTool(t registry.Tool) error {
 	r.say("%s (%s), registered by %s\n", t.Name, t.ToolID, t.Owner)
 	err := printRows(r.app, []string{"version", "status", "effect", "health", "evaluation", "submitted"}, t.Versions, func(v registry.ToolVersion) []string {

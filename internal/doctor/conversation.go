@@ -58,8 +58,8 @@ func (x *exam) key(ctx context.Context) Check {
 	return Check{Status: Unchecked, Detail: "the first request failed for another reason"}
 }
 
-// heldBack is how long a reply must have taken for its coming all at once to show that something collected it first.
-const heldBack = 300 * time.Millisecond
+// bufferedAfter is the time from which a reply that arrives all at once shows that a proxy buffered the stream. A quicker one may just be short.
+const bufferedAfter = 300 * time.Millisecond
 
 func (x *exam) streaming(context.Context) Check {
 	switch {
@@ -74,7 +74,7 @@ func (x *exam) streaming(context.Context) Check {
 		return Check{Status: Failed, Detail: "the reply reached its output limit before a word; raise the limit", Fixes: x.fix("params")}
 	case word == nil:
 		return Check{Status: Failed, Detail: "the reply held no word"}
-	case total > heldBack && total-*word < time.Millisecond:
+	case total > bufferedAfter && total-*word < time.Millisecond:
 		return Check{Status: Warning, Detail: "the reply came in one piece, so time to first word will be that of the whole reply; a proxy may be holding it back"}
 	}
 	detail := fmt.Sprintf("the first word came after %v, and the last after %v", word.Round(time.Millisecond), total.Round(time.Millisecond))
@@ -109,7 +109,7 @@ func (x *exam) secondStep(ctx context.Context) Check {
 	return x.answerCall(ctx, nil, "the call went back with its result")
 }
 
-// foundTool takes the second step as it is after a search, with a tool that the first step did not have.
+// foundTool checks that the provider accepts a second step with one more tool than the first, as happens after a search.
 func (x *exam) foundTool(ctx context.Context) Check {
 	return x.answerCall(ctx, []*model.Tool{readPressure}, "a tool can be added in mid-turn, as a search does")
 }

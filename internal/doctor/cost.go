@@ -16,7 +16,7 @@ import (
 // largestMinimum is the longest that any provider wants a prefix to be before it caches it, in tokens.
 const largestMinimum = 4096
 
-// caching sends a new user's request with the prefix of one that was just answered.
+// caching checks that the provider caches a prefix. It sends the prefix of a request that was just answered, with another ending.
 func (x *exam) caching(ctx context.Context) Check {
 	if x.accepted == nil {
 		return Check{Status: Unchecked, Detail: notReached}
@@ -49,7 +49,7 @@ func (x *exam) caching(ctx context.Context) Check {
 }
 
 // cacheSetting returns the line that an entry lacks if its provider is known to cache
-// only what is marked, or "". A provider that wrote to its cache and read nothing is one.
+// only what is marked, or "". A provider that wrote to its cache and read nothing from it is taken to need marks.
 func (x *exam) cacheSetting(wrote bool) string {
 	cfg := x.endpoint.Config
 	messages := cfg.API == workspace.APIMessages

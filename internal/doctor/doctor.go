@@ -92,7 +92,7 @@ var probes = []probe{
 
 // Examine runs every check on e, which must not be connected yet. The caller closes it.
 func Examine(ctx context.Context, ws *workspace.Workspace, e *endpoint.Endpoint) Report {
-	// One retry forgives a stray fault, and no outage is waited for.
+	// One retry gets past a stray fault. An outage is reported, not waited out.
 	e.Config.Limits.Attempts, e.Config.Limits.OutageSeconds = 2, 0
 	x := &exam{ws: ws, endpoint: e, report: Report{Model: e.Name}}
 	ctx = provider.WithRecorder(ctx, func(r provider.Record) {

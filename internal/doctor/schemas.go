@@ -51,8 +51,8 @@ func (x *exam) declaredTools() (all []declared) {
 	return all
 }
 
-// workspaceRequest returns a request that shares its tools and posture with any other
-// for these tools, and nothing after them, not even with one of an earlier examination.
+// workspaceRequest returns a request with these tools and the workspace's posture. A random text follows
+// them, so a provider's cache can serve the tools and the posture and nothing more.
 func (x *exam) workspaceRequest(tools []*model.Tool) *model.Request {
 	shared := strings.TrimSpace(system + "\n\n" + x.ws.Platform.Assistant.Posture)
 	return &model.Request{
@@ -61,7 +61,8 @@ func (x *exam) workspaceRequest(tools []*model.Tool) *model.Request {
 	}
 }
 
-// schemas offers the workspace's tools, and after each rejection the rest of them. It leaves one call for caching.
+// schemas checks that the provider accepts the workspace's tools. If it rejects one, the others are sent again.
+// One of the allowed calls is left for the check of caching.
 func (x *exam) schemas(ctx context.Context) Check {
 	left := x.declaredTools()
 	total := len(left)

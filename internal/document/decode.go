@@ -221,7 +221,7 @@ func (d *Decoder) decodeStruct(n *Node, v reflect.Value) {
 		member := &n.Items[i]
 		f, known := l.field(member.Key)
 		switch {
-		case member.Key == "$schema" || d.Full(): // the first is for editors
+		case member.Key == "$schema" || d.Full(): // $schema is there for editors
 		case !known:
 			d.Errorf(member, "%s", Unknown("key", member.Key, l.keys))
 		case given&(1<<f.index) != 0:

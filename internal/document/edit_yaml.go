@@ -108,7 +108,7 @@ func (s yamlSource) offset(n *yaml.Node) (at int) {
 	return at
 }
 
-// after returns where a text without quotes ends. The source has the same words, with other space between them.
+// after returns the offset at which an unquoted text ends. The source has the same words, with other space between them.
 func (s yamlSource) after(at int, text string) int {
 	for word := range strings.FieldsSeq(text) {
 		at += max(strings.Index(string(s[at:]), word), 0) + len(word)

@@ -112,7 +112,7 @@ func (c *converter) convert(source *yaml.Node, depth int) (Node, error) {
 		c.anchors[source] = anchor{n, c.size - size, c.deepest - depth}
 	}
 	c.deepest = max(c.deepest, deepest)
-	source.Content = nil // lets the collector have the library's tree while ours grows
+	source.Content = nil // frees the library's tree for garbage collection while ours grows
 	return n, err
 }
 

@@ -95,7 +95,7 @@ func (c *catalog) mustNotSlot(n int) slot {
 const maxShown = 40
 
 // around returns the tools that the slots name, the core tools, and then the most alike of the rest.
-// They are in order of name, which tells a blind reader nothing.
+// They are in order of name, so their order gives no label away.
 func (c *catalog) around(slots []slot) []*tool {
 	const required = 2 // above any likeness
 	nearness := make([]float64, len(c.all))

@@ -10,9 +10,9 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/writer"
 )
 
-// leansOn reports whether a text echoes a tool, so that matching words would be enough to pick it. It does if it has
+// echoes reports whether a text repeats a tool's own words, so that matching words would be enough to pick it. It does if it has
 // the tool's name, or three meaningful words in a row from its name or description, or hardly any word of its own.
-func leansOn(text string, t *tool) bool {
+func echoes(text string, t *tool) bool {
 	const run, mostShared = 3, 0.8
 	if t == nil {
 		return false
@@ -38,7 +38,7 @@ Under "tools", name the tool that does what the user wants. If another tool woul
 If the assistant should answer without a tool, give an empty list.
 Set "must_ask_back" if the assistant could not make the call without first asking the user for something.`
 
-// A label is the blind reader's answer for one message.
+// A label is the tool that the second, blind call chose for one message.
 type label struct {
 	N           int      `json:"n"`
 	Tools       []string `json:"tools"`
@@ -49,7 +49,7 @@ type labels struct {
 	Labels []label `json:"labels"`
 }
 
-// labelling asks which tool each message needs. It is blind: it holds nothing of the orders.
+// labelling asks which tool each message needs. The question is blind: it does not say which tool a message was written for.
 func (p *Plan) labelling(b *batch, read []message) writer.Question[labels] {
 	return writer.Question[labels]{
 		Instructions: labellingInstructions,

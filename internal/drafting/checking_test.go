@@ -12,7 +12,7 @@ func TestLeansOn(t *testing.T) {
 		"that file belongs in the archive directory, pal": false,
 		"": false,
 	} {
-		if leansOn(text, move) != want {
+		if echoes(text, move) != want {
 			t.Errorf("%q: want %v", text, want)
 		}
 	}

@@ -114,7 +114,7 @@ func (p *Plan) doBatch(ctx context.Context, w writer.Writer, b *batch) ([]*candi
 	var all, open []*candidate
 	for _, m := range written.Messages {
 		c := &candidate{slot: b.slots[m.N-1], message: m}
-		if all = append(all, c); leansOn(m.Text, c.want) {
+		if all = append(all, c); echoes(m.Text, c.want) {
 			c.objection = "leans on the tool's own words"
 		} else {
 			open = append(open, c)
@@ -123,7 +123,7 @@ func (p *Plan) doBatch(ctx context.Context, w writer.Writer, b *batch) ([]*candi
 	if len(open) == 0 {
 		return all, nil
 	}
-	// The orders come tool by tool, so their sequence and their numbers would give the labels away.
+	// The asks were requested tool by tool, so their order and their numbers would give the labels away.
 	slices.SortStableFunc(open, func(a, b *candidate) int { return slices.Compare(shuffleKey(a.Text), shuffleKey(b.Text)) })
 	read := make([]message, len(open))
 	for i, c := range open {

@@ -52,7 +52,7 @@ type order struct {
 	SoundsLike string `json:"sounds_like,omitempty"`
 }
 
-// A message is one ask as the writer gives it, and as the blind reader gets it.
+// A message is one ask as the writer gives it, and as it is shown to the call that labels it.
 type message struct {
 	N       int        `json:"n"`
 	Earlier []exchange `json:"earlier,omitempty"`
@@ -95,7 +95,7 @@ func (p *Plan) writing(b *batch) writer.Question[messages] {
 	}
 }
 
-// setting tells the writer and the blind reader what the assistant knows.
+// setting describes what the assistant knows, for the call that writes and for the one that labels.
 func (p *Plan) setting(b *batch) string {
 	text := section("Tools", b.shown)
 	if guide := p.kind.Contribution.Guide; guide != "" {

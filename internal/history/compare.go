@@ -53,7 +53,7 @@ const (
 	// LeastNights is how many nights each span needs, to show how nights differ by themselves.
 	LeastNights = 3
 	spanNights  = 7
-	// leastShare is the change in time or cost that is too small to speak of, however sure.
+	// leastShare is the smallest relative change in time or cost that is reported, however certain a smaller one is.
 	leastShare = 0.05
 )
 
@@ -91,7 +91,7 @@ var metrics = []metric{
 func same(x float64) float64       { return x }
 func smallShare(x float64) float64 { return leastShare * x }
 
-// compare judges some kinds together. The bar for noise rises with the number of questions that are asked at once.
+// compare judges some kinds together. The more comparisons are made at once, the larger a difference must be to count.
 func compare(nights []*run, kinds []string, questions int) Comparison {
 	var c Comparison
 	before, now := spans(nights)
@@ -168,7 +168,7 @@ func (p *pair) describe() (means [2]float64, variance, samples float64) {
 func (m metric) judge(pairs []*pair, z float64) Trend {
 	var means [2]float64
 	var weights, sampling float64
-	var offsets [2][spanNights]total // how far each night lies from its span's means
+	var offsets [2][spanNights]total // each night's deviation from the means of its span
 	for _, p := range pairs {
 		mean, variance, weight := p.describe()
 		if m.moments == nil {

@@ -29,10 +29,10 @@ type Failure struct {
 
 type askKey struct{ kind, ask string }
 
-// streaks holds the failures that have not ended.
+// streaks holds the failures that have gone on up to the night that is being read.
 type streaks map[askKey]*Failure
 
-// extend counts a failure once more, and keeps when it began.
+// extend adds a night to a failure, which keeps the time at which it began.
 func (s streaks) extend(f Failure, e *versions.Event) {
 	f.Since, f.Run, f.Last, f.Times = e.At, e.Source, e.At, 1
 	if was := s[askKey{f.Kind, f.Ask}]; was != nil {
@@ -151,7 +151,7 @@ const (
 	flakyNights = 2
 )
 
-// flaky ranks asks by the least share of misses that their samples show, so that a few samples do not outrank many.
+// flaky ranks asks by the lower bound of their rate of misses, so that a few samples do not outrank many.
 // The nights on which an ask failed are left out: one that broke and was mended is not flaky.
 func (p *past) flaky(failures []Failure) []Flaky {
 	byDigest, latest := map[askKey]*Flaky{}, map[string]*played{}

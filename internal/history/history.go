@@ -1,5 +1,5 @@
 // Package history works out how an assistant has done over time, from the
-// summaries in its ledger. Package render words and draws the result.
+// summaries in its ledger. Package render describes and draws the result.
 //
 // A nil measure is unknown.
 package history

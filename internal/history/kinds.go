@@ -47,7 +47,8 @@ func (p *past) versions() []Version {
 	for _, e := range decisions {
 		at(e.Kind, e.Version, e.At).State = e.Type
 	}
-	// The entries know of a pass that came later and does not stand. They lack a Version that a night withdrew before any pass.
+	// The last event is not always the state, since a later pass may not count. The ledger's entries settle that. The loop
+	// above is still needed, because a Version that a night withdrew before any pass has no entry.
 	entries := versions.History{}.With(decisions...).Entries()
 	slices.SortStableFunc(entries, func(a, b versions.Entry) int { return a.At.Compare(b.At) })
 	for _, e := range entries {

@@ -7,7 +7,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 )
 
-// Measures describe some first samples.
+// Measures describe the first samples of some asks. Samples that follow up a miss are left out, since they would bias the pass rate.
 type Measures struct {
 	PassRate   *Rate    `json:"pass_rate"`
 	TTFWMs     *float64 `json:"ttfw_ms"` // a geometric mean
@@ -68,12 +68,12 @@ func (s *sum) measures() Measures {
 	}
 	if asks := float64(s.asks); asks > 0 {
 		m.PassRate = &Rate{Value: s.rates / asks, Samples: s.samples}
-		m.PassRate.Low, m.PassRate.High = wilson(m.PassRate.Value, asks*asks/s.inverses) // as many samples as a mean of such rates is worth
+		m.PassRate.Low, m.PassRate.High = wilson(m.PassRate.Value, asks*asks/s.inverses) // the effective sample size of a mean of rates
 	}
 	return m
 }
 
-// millis undoes the logarithm in which times are kept. Its bound keeps a damaged summary finite.
+// millis undoes the logarithm in which times are kept. The result is capped, so that a damaged summary cannot give infinity.
 func millis(logMs float64) float64 { return max(math.Exp(min(logMs, 30))-versions.MatchMs, 0) }
 
 // wilson returns Wilson's 95% interval for a share of n samples, which is sound even if all or none passed.

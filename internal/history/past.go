@@ -10,19 +10,19 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// past is a ledger's events, decoded and cut down to a Query.
+// past holds the ledger's events that concern a Query, decoded.
 type past struct {
 	Query
 	builtin     bool
 	knownModels []string
 
-	nights    []*run           // those that have the Query's kind or ask
-	allNights []*run           // on the Query's model, of any kind
-	gates     []*run           // those that passed some kind
-	decisions []versions.Event // passes and withdrawals
-	spending  []versions.Event // the gates' days
-	paid      []*run           // every night, even one that was resumed or is on another model
-	rosters   map[rosterKey]versions.Roster
+	nights     []*run           // those that have the Query's kind or ask
+	allNights  []*run           // on the Query's model, of any kind
+	gates      []*run           // those that passed some kind
+	decisions  []versions.Event // passes and withdrawals
+	spending   []versions.Event // what the gates of each day spent
+	paidNights []*run           // every night, even one that was resumed or is on another model
+	rosters    map[rosterKey]versions.Roster
 }
 
 type rosterKey struct{ kind, digest string }
@@ -34,7 +34,7 @@ type run struct {
 	kinds map[string]*played
 }
 
-// played is one kind in one run.
+// played is what one run recorded of one kind.
 type played struct {
 	versions.KindSummary
 	roster versions.Roster // empty if the ledger does not name the asks
@@ -95,10 +95,10 @@ func (p *past) onModel(e *versions.Event) bool {
 func (p *past) addNight(r *run) {
 	if follows := r.Detail.Follows; len(follows) > 0 {
 		sameShards := func(o *run) bool { return len(follows) > 1 && slices.Contains(o.Detail.Follows, follows[0]) }
-		p.paid = slices.DeleteFunc(p.paid, sameShards)
+		p.paidNights = slices.DeleteFunc(p.paidNights, sameShards)
 		p.allNights = slices.DeleteFunc(p.allNights, func(o *run) bool { return sameShards(o) || slices.Contains(follows, o.Source) })
 	}
-	if p.paid = append(p.paid, r); p.onModel(r.Event) {
+	if p.paidNights = append(p.paidNights, r); p.onModel(r.Event) {
 		p.allNights = append(p.allNights, r)
 	}
 }

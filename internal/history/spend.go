@@ -40,7 +40,7 @@ func (p *past) days() []Day {
 	for date, spent := range gates {
 		byDate[date] = Day{Date: date, Gates: spent.Total()}
 	}
-	for _, r := range p.paid {
+	for _, r := range p.paidNights {
 		date := r.At.Truncate(day)
 		byDate[date] = Day{date, byDate[date].Nights.Plus(r.Spend.Spending()), byDate[date].Gates}
 	}

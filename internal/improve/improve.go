@@ -74,7 +74,7 @@ func Plan(b *reword.Bench, req Request) (*reword.Forecast, error) {
 			f.AddRequest(request, writtenCandidates*tokensOfACandidate, req.Writer.Config.Price)
 		}
 		b.Expect(f, s.sifting, todayRounds*s.roundSamples())
-		for _, n := range fields(candidates) {
+		for _, n := range roundSizes(candidates) {
 			b.Expect(f, s.sifting, n*s.roundSamples())
 		}
 		b.ExpectHarm(f, s.others)

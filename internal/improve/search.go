@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	siftSamples = 12 // the fewest that a wording takes in one round of sifting
+	siftSamples = 12 // the fewest samples that a wording takes in one round of sifting, which ranks the candidates
 	todayRounds = 2  // today's wording takes more, since every candidate is held against it
 )
 
@@ -29,11 +29,12 @@ type search struct {
 	given  []Candidate
 	writer *endpoint.Endpoint
 
-	// The tool's asks are sifting or heldOut. Its critical asks are among the kind's others, so that no gain can outweigh their loss.
+	// The tool's asks are split in two: sifting ranks the candidates, and heldOut tests the winner. Its critical
+	// asks are checked for harm with the kind's other asks, so that no gain can outweigh their loss.
 	sifting, heldOut, others []reword.Case
 
 	proven   []workspace.Tool // other tools, as earlier searches have reworded them
-	searches int              // in the whole run, which share one chance of a false proof
+	searches int              // how many the run makes; the risk of a false proof is divided among them
 
 	today    []*trial.Finding // of the sifting asks
 	finalist *entrant
@@ -80,7 +81,7 @@ func (s *search) with(tools ...workspace.Tool) *trial.Side {
 // roundSamples is how many samples of each ask make one round of sifting.
 func (s *search) roundSamples() int { return (siftSamples-1)/len(s.sifting) + 1 }
 
-// sample brings a side to so many rounds on the sifting asks.
+// sample samples the sifting asks on one side, until it has the given number of rounds.
 func (s *search) sample(ctx context.Context, side *trial.Side, rounds int) (findings []*trial.Finding, t scoring.Tally, err error) {
 	findings, err = s.bench.Sample(ctx, side, s.sifting, rounds*s.roundSamples())
 	for _, f := range findings {
@@ -98,7 +99,7 @@ func (s *search) measureToday(ctx context.Context) (err error) {
 }
 
 func (s *search) run(ctx context.Context) (err error) {
-	// This takes new samples only if another tool has been reworded since.
+	// Today's wording was measured before, so this takes new samples only if another tool has been reworded since.
 	if err := s.measureToday(ctx); err != nil || s.report.Outcome != "" {
 		return err
 	}
@@ -150,8 +151,8 @@ func (s *search) admit(candidates []Candidate) (entrants []*entrant, _ error) {
 	return entrants, nil
 }
 
-// fields returns how many candidates take part in each round of sifting. The better half goes on, down to two.
-func fields(candidates int) []int {
+// roundSizes returns how many candidates take part in each round of sifting. The better half goes on, down to two.
+func roundSizes(candidates int) []int {
 	sizes := []int{candidates}
 	for candidates > 2 {
 		candidates = (candidates + 1) / 2
@@ -160,9 +161,9 @@ func fields(candidates int) []int {
 	return sizes
 }
 
-// sift puts the entrants in order, best first, by successive halving. Of two that do alike, the shorter comes first.
+// sift puts the entrants in order, best first, by successive halving. If two pass equally often, the shorter comes first.
 func (s *search) sift(ctx context.Context, entrants []*entrant) (err error) {
-	for round, size := range fields(len(entrants)) {
+	for round, size := range roundSizes(len(entrants)) {
 		for _, e := range entrants[:size] {
 			if _, e.Sifted, err = s.sample(ctx, e.side, round+1); err != nil {
 				return err

@@ -16,7 +16,7 @@ import (
 
 const (
 	writtenCandidates  = 6
-	tokensOfACandidate = 150  // for a plan
+	tokensOfACandidate = 150  // an estimate, for --plan
 	longestText        = 4000 // characters that a writer may give one description, unless today's is longer
 	shownAsks          = 20   // of those that miss, and of those that pass
 	shownTools         = 20
@@ -74,7 +74,7 @@ func (s *search) question(findings []*trial.Finding) writer.Question[answer] {
 	return q
 }
 
-// check refuses texts that a reader of the difference could not see whole.
+// check refuses a text that is too long or has invisible characters, since a person must be able to review all of it.
 func (s *search) check(a answer) error {
 	if len(a.Candidates) == 0 {
 		return errors.New("it has no candidates")

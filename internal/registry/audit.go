@@ -21,7 +21,7 @@ type Entry struct {
 	Detail  string           `json:"detail,omitempty"`
 }
 
-// serverActor made the changes that nobody asked for.
+// serverActor is the actor of the changes that the server makes by itself.
 const serverActor = "the-server"
 
 // change runs do in one transaction with its Entry, which do completes, so

@@ -13,7 +13,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
 )
 
-// claimWait is how long a server that is stopping gets to let go.
+// claimWait is how long Claim waits for a server that is stopping to release the lock.
 const claimWait = 3 * time.Second
 
 // Claim makes this process the registry's one server, until the Store is closed or the
@@ -31,12 +31,12 @@ func (s *Store) Claim(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return sqlitedb.Write(s.writer, tidy)
+	return sqlitedb.Write(s.writer, recoverFromStop)
 }
 
-// tidy clears up after the last server, however it stopped: its unfinished
+// recoverFromStop clears up after the last server, however it stopped: its unfinished
 // evaluations end in an error, and its undelivered events are due at once.
-func tidy(tx *sql.Tx) error {
+func recoverFromStop(tx *sql.Tx) error {
 	_, err := tx.Exec(`UPDATE evaluations SET evaluation = json_set(evaluation, '$.status', ?, '$.error', ?) WHERE status = ?`,
 		Errored, ErrCutShort.Error(), Running)
 	if err == nil {

@@ -113,7 +113,7 @@ func latestEvaluation(q querier, k Key) (*Evaluation, error) {
 
 // evaluationRecord sums up a version's evaluations for its approval. A failure still
 // counts after a pass, and so does that of another version with the same description,
-// parameters and guide. Neither evaluating nor submitting again can thus fish for a pass.
+// parameters and guide. So evaluating or submitting again until one passes by luck gains nothing.
 func evaluationRecord(q querier, k Key, effect workspace.Effect) (record string, doubtful bool, err error) {
 	latest, err := latestEvaluation(q, k)
 	switch {

@@ -151,7 +151,7 @@ func (v ToolVersion) addAsks(ws *workspace.Workspace, k *workspace.Kind) {
 			a.ID = turnName(v.Name) + "-" + a.ID
 		}
 		taken[a.ID] = true
-		// What one tool's asks are answered must not change the asks of another.
+		// The results are copied into each ask, so that one tool's results cannot answer the calls in another tool's asks.
 		results := workspace.Results{}
 		for _, from := range []workspace.Results{a.Results, own.Results} {
 			for tool, answers := range from {

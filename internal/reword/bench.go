@@ -19,7 +19,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A Bench is one kind, ready to be tried with other descriptions. Until Start it can only plan.
+// A Bench plays one kind's asks with other descriptions. It can forecast at once, and take samples after Start.
 type Bench struct {
 	Workspace *workspace.Workspace
 	Kind      *turn.Kind
@@ -55,7 +55,8 @@ func New(p *gate.Plan) (*Bench, error) {
 	case today.Deployed:
 		return nil, fmt.Errorf("%s is a deployed assistant, which uses its own descriptions: name its model with --model", today.Endpoint.Name)
 	}
-	// An ask that has a second batch has the kind's tools bound there, so only that one shows it the descriptions.
+	// An ask is in a second batch if its own scene does not bind the kind's tools. Only that batch
+	// shows the model the descriptions, so its staging replaces the first.
 	stagings := map[*workspace.Ask]plan.Staging{}
 	for _, batch := range p.Work.Examinations[0].Batches {
 		for _, ask := range batch.Asks {
@@ -128,7 +129,7 @@ func (b *Bench) Sample(ctx context.Context, side *trial.Side, cases []Case, n in
 	return b.screen(ctx, side, cases, func(Case) scoring.Walk { return scoring.Walk{Min: n, Max: n} })
 }
 
-// screen samples each case until its walk is decided.
+// screen samples each case until its sequential test is decided.
 func (b *Bench) screen(ctx context.Context, side *trial.Side, cases []Case, walk func(Case) scoring.Walk) ([]*trial.Finding, error) {
 	w := &trial.Work{Side: side, Asks: map[*workspace.Ask]*trial.Ask{}}
 	for _, c := range cases {

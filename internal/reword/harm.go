@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// screenSamples is the fewest samples that screen one set of asks. A wording that takes most of them gets through under once in 100.
+	// screenSamples is the fewest samples that screen one set of asks. A wording that fails most of them passes the screen less than once in 100.
 	screenSamples = 6
 	// harmMargin is the fall in a set that must be ruled out once it has missed twice. It is the gate's margin for a rival.
 	harmMargin = 0.15
@@ -52,7 +52,7 @@ func screenRounds(cases []Case) func(Case) int {
 func (b *Bench) Harm(ctx context.Context, with, before *trial.Side, cases []Case) (Harm, error) {
 	rounds := screenRounds(cases)
 	findings, err := b.screen(ctx, with, cases, func(c Case) scoring.Walk {
-		n := rounds(c) // an ask that misses once takes four more
+		n := rounds(c) // after one miss, an ask takes four more samples
 		return scoring.Walk{Floor: 0.5, Clean: n, Up: float64(n + 2), Down: 2, Max: n + 4}
 	})
 	if err != nil {

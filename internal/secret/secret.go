@@ -14,7 +14,7 @@ const Hidden = "[redacted]"
 
 const (
 	minLen     = 6  // a shorter value is a placeholder, and hiding it would garble replies
-	minPartLen = 12 // this much of either end gives a value away
+	minPartLen = 12 // a beginning or an end of this length is hidden too
 )
 
 // A Set holds the values to hide. The zero Set is empty.

@@ -50,7 +50,7 @@ func newToolbox(ws *workspace.Workspace) toolbox {
 	return box
 }
 
-// A candidate is an ask on its way from a chat to a file.
+// A candidate is an ask that was made from a chat and is not yet written.
 type candidate struct {
 	*workspace.Ask
 	chat   *chat
@@ -169,8 +169,8 @@ func (im *importer) expectCorrection(c *candidate) error {
 	return nil
 }
 
-// home returns the kind for an ask that names no tool: that of --kind, or of the chat's latest call, or the only one. It may be nil.
-func (im *importer) home(c *chat) *workspace.Kind {
+// defaultKind returns the kind for an ask that names no tool: that of --kind, or of the chat's latest call, or the only one. It may be nil.
+func (im *importer) defaultKind(c *chat) *workspace.Kind {
 	if im.opts.Kind != nil {
 		return im.opts.Kind
 	}

@@ -33,7 +33,7 @@ type Options struct {
 // Corrects reports whether the import makes a regression ask.
 func (o Options) Corrects() bool { return len(o.MustPick)+len(o.MustNotPick) > 0 }
 
-// A Result says what became of the traces. Each one is in a file, folded, known or skipped.
+// A Result says what became of the traces. Each one was written to a file, folded into another, already known, or skipped.
 type Result struct {
 	Traces  int                 `json:"traces"`
 	Files   []workspace.NewFile `json:"files"`
@@ -166,7 +166,7 @@ func mostTypical(group []*candidate) *candidate {
 
 // add counts what becomes of a candidate. Its error is for a correction that cannot be made.
 func (im *importer) add(additions *workspace.Additions, c *candidate) error {
-	if c.kind = cmp.Or(c.kind, im.home(c.chat)); c.kind == nil {
+	if c.kind = cmp.Or(c.kind, im.defaultKind(c.chat)); c.kind == nil {
 		im.skip(c.chat, "no tool tells its kind; name one with --kind")
 		return nil
 	}

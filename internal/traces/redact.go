@@ -69,7 +69,7 @@ func redact(c *chat, secretFields []string) int {
 			made.args, made.result = rewrite(made.args, "", r.field), rewrite(made.result, "", r.field)
 		}
 	}
-	r.elsewhere = strings.NewReplacer(r.named...) // the user may have typed a password that only its field gives away
+	r.elsewhere = strings.NewReplacer(r.named...) // a password that is known by its field may also stand in the user's message
 	for _, e := range c.exchanges {
 		e.user = r.text(e.user)
 		for _, made := range e.calls {
@@ -97,7 +97,7 @@ func rewrite(n *document.Node, field string, change func(field string, n *docume
 	return &changed
 }
 
-// field replaces a value that the name of its field gives away.
+// field replaces a value if the name of its field, such as password, marks it as a secret.
 func (r *redactor) field(name string, n *document.Node) {
 	const shortest = 6 // a shorter secret may be a common word, so it is replaced only in its field
 	isSecret := patterns().secretField.MatchString(name) || slices.ContainsFunc(r.secretFields, func(f string) bool { return document.SameKey(f, name) })

@@ -33,7 +33,7 @@ type bar struct{ X, Y, Width, Height, Class, Title string }
 
 type mark struct{ X, Class, Letter, Title string }
 
-// A sign stands for the weightiest change of a night.
+// A sign is the letter that marks a night's most important change on a chart.
 type sign struct{ letter, class string }
 
 var unmarked = sign{letter: "·"}
@@ -61,7 +61,7 @@ func extent(values []*float64) (low, high float64, known bool) {
 	return low, high, known
 }
 
-// A scale runs between round numbers.
+// A scale is a chart's vertical axis, whose ends are round numbers.
 type scale struct{ low, high, step float64 }
 
 func newScale(low, high float64) scale {
@@ -141,7 +141,7 @@ func (s story) charts() (charts []chart) {
 	return charts
 }
 
-// scaleOf fits a measure's values. A pass rate hangs from 100%, and the others stand on 0.
+// scaleOf fits a measure's values. The scale of a pass rate ends at 100%, and the others start at 0.
 func scaleOf(m measure, all []history.Measures) scale {
 	low, high := 0.95, 0.0
 	for _, x := range all {
@@ -204,7 +204,7 @@ func (s story) nightChart(m measure) chart {
 
 // marks places the changes. Among all kinds a new Version is common, so it gets only a notch.
 func (s story) marks(p period) (marks []mark) {
-	const room = 3.5 // that a letter needs
+	const room = 3.5 // the percentage of the width that a letter needs
 	lettered := -room
 	for _, n := range s.Nights {
 		sign, x := markOf(n.Changes), p.across(n.At)

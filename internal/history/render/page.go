@@ -57,7 +57,7 @@ type span struct{ From, Point, To string }
 
 // Page writes a History as one HTML file, which has no script and loads nothing.
 func Page(w io.Writer, h *history.History) error {
-	s := tell(h)
+	s := newStory(h)
 	d := document{
 		story: s, Tone: tones[s.overall(s.Comparison)], Charts: s.charts(), Failing: s.Failing(pageFailures), Changed: s.Changed(pageRows),
 		Compared: s.comparedGrid(), Flakiest: gridOf(s.Flakiest(pageRows)), ByKind: s.kindGrid(), ByVersion: s.versionGrid(), ByNight: gridOf(s.ByNight(pageRows)),
@@ -141,10 +141,10 @@ func (s story) versionGrid() grid {
 		return gridOf(s.ByVersion(pageRows))
 	}
 	g, shown := gridOf(s.ByVersion(pageVersions)), s.newestVersions()
-	all, dearest := make([]history.Measures, len(g.Cells)), 0.0
+	all, costliest := make([]history.Measures, len(g.Cells)), 0.0
 	for i := range all {
 		if all[i] = shown[i].Measures; shown[i].SamplesUSD != nil {
-			dearest = max(dearest, *shown[i].SamplesUSD)
+			costliest = max(costliest, *shown[i].SamplesUSD)
 		}
 	}
 	width := func(x scale, value *float64) string {
@@ -161,7 +161,7 @@ func (s story) versionGrid() grid {
 		g.cell(i, "first word").Bar, g.cell(i, s.cost.name).Bar = width(times, v.TTFWMs), width(costs, s.cost.of(v.Measures))
 		if s.Ask == "" {
 			g.Cells[i] = append(g.Cells[i],
-				cell{Label: "first samples cost", Class: "r", Text: view.Dollars(v.SamplesUSD), Bar: width(newScale(0, dearest), v.SamplesUSD)},
+				cell{Label: "first samples cost", Class: "r", Text: view.Dollars(v.SamplesUSD), Bar: width(newScale(0, costliest), v.SamplesUSD)},
 				cell{Label: "rate at its gate", Class: "r", Text: atGate(v)})
 		}
 	}

@@ -22,7 +22,7 @@ const (
 
 // Text writes a History for the terminal.
 func Text(w io.Writer, h *history.History, color bool) error {
-	s := tell(h)
+	s := newStory(h)
 	var top strings.Builder
 	line := func(style terminal.Style, text string) {
 		for _, part := range terminal.Wrap(text, terminal.Columns) {

@@ -1,4 +1,4 @@
-// Package render words a History, and writes it for the terminal or as one HTML page.
+// Package render puts a History into words, and writes it for the terminal or as one HTML page.
 // Its strings are raw until a format escapes them.
 package render
 
@@ -21,10 +21,10 @@ import (
 const (
 	unknown  = "unknown"
 	day      = 24 * time.Hour
-	rounding = 1e-9 // more than a sum of rates is ever off by
+	rounding = 1e-9 // larger than any floating-point error in a sum of rates
 )
 
-// A story is a History with the words for it.
+// A story wraps a History with the methods that put it into words.
 type story struct {
 	*history.History
 	cost measure // in dollars if any night had a price, and otherwise in tokens
@@ -54,7 +54,7 @@ var (
 		func(c history.Comparison) history.Trend { return c.TurnTokens }, whole}
 )
 
-func tell(h *history.History) story {
+func newStory(h *history.History) story {
 	s := story{h, turnTokens}
 	onlyTokensCompare := h.Comparison.TurnUSD.Verdict == history.Unknown && h.Comparison.TurnTokens.Verdict != history.Unknown
 	if s.knows(turnCost) && !onlyTokensCompare || !s.knows(turnTokens) {
@@ -134,7 +134,7 @@ func (s story) stale() bool {
 // mixed stands for a comparison in which one measure has gained and another has lost.
 const mixed history.Verdict = "mixed"
 
-// overall gives a comparison its colour. Nothing makes up for a worse pass rate.
+// overall gives a comparison its colour. A worse pass rate makes it worse, whatever has improved.
 func (s story) overall(c history.Comparison) history.Verdict {
 	some := func(v history.Verdict) bool {
 		return slices.ContainsFunc(s.measures(), func(m measure) bool { return m.trend(c).Verdict == v })
@@ -225,7 +225,7 @@ func (s story) Notices() (notices []string) {
 	return notices
 }
 
-// describeChanges words what changed before a night, and names at most so many kinds.
+// describeChanges says what changed before a night. It names a limited number of kinds, and counts the rest.
 func describeChanges(changes []history.Change, limit int) string {
 	var parts, newVersions, newAsks []string
 	for _, c := range changes {

@@ -39,9 +39,9 @@ type Client struct {
 	timeout time.Duration
 	end     context.CancelFunc // ends the server's process, and all that it started
 
-	// Errors hide all that the server was handed. Its answers hide only the keys among
-	// that, or a setting such as ?toolsets=issues would garble what the model reads.
-	handed, keys secret.Set
+	// Every value that the server was given is redacted from errors. Only the keys among them are redacted
+	// from its answers, since redacting a setting such as ?toolsets=issues would garble what the model reads.
+	given, keys secret.Set
 
 	stderr   *child.Tail // nil over HTTP
 	stdio    *stdio      // nil over HTTP
@@ -74,13 +74,13 @@ func (c *Client) dial(ctx context.Context, s workspace.Server) error {
 		return err
 	}
 	for name := range c.endpoint.headers {
-		c.hand(name, c.endpoint.headers.Get(name))
+		c.redactLater(name, c.endpoint.headers.Get(name))
 	}
 	password, _ := u.User.Password()
-	c.hand("password", password)
+	c.redactLater("password", password)
 	for name, values := range u.Query() {
 		for _, value := range values {
-			c.hand(name, value)
+			c.redactLater(name, value)
 		}
 	}
 	return c.fault("connecting", c.handshake(ctx, c.endpoint.transport(), "", c.endpoint.noteProtocol))
@@ -107,13 +107,13 @@ func headersOf(s workspace.Server) (http.Header, error) {
 	return headers, nil
 }
 
-// hand notes a value that the server is given under a name.
-func (c *Client) hand(name, value string) {
-	c.handed.Add(value)
+// redactLater records a value that the server is given under a name, so that it can be redacted.
+func (c *Client) redactLater(name, value string) {
+	c.given.Add(value)
 	c.keys.AddUnlessSetting(name, value)
 }
 
-// nameUnlessToken does not repeat what looks like a token given in place of its variable's name.
+// nameUnlessToken returns a variable's name for a message, or "" if it looks like a token that was given in place of the name.
 func nameUnlessToken(variable string) string {
 	if variable != strings.ToUpper(variable) {
 		return ""
@@ -124,18 +124,18 @@ func nameUnlessToken(variable string) string {
 // start tries twice, since some older servers exit when the first request is not initialize.
 func (c *Client) start(ctx context.Context, dir string, s workspace.Server) (err error) {
 	for _, name := range s.Env {
-		c.hand(name, os.Getenv(name))
+		c.redactLater(name, os.Getenv(name))
 	}
 	var variables []string
 	for name, value := range s.Variables {
-		c.hand(name, value)
+		c.redactLater(name, value)
 		variables = append(variables, name+"="+value)
 	}
 	for i, arg := range s.Command[1:] { // a key may be an argument, as in --api-key KEY or --api-key=KEY
 		if flag, value, joined := strings.Cut(arg, "="); joined && secret.Named(flag) {
-			c.hand(flag, value)
+			c.redactLater(flag, value)
 		} else if flag := s.Command[i]; strings.HasPrefix(flag, "-") && secret.Named(flag) {
-			c.hand(flag, arg)
+			c.redactLater(flag, arg)
 		}
 	}
 	for _, protocol := range []string{"", lastWithInitialize} {
@@ -181,15 +181,15 @@ func (c *Client) Warnings() []string {
 	if c.stdio == nil || c.stdio.firstSkipped() == "" {
 		return nil
 	}
-	return []string{"the server prints lines on stdout that are not MCP, and they were skipped; the first is: " + c.handed.Brief(c.stdio.firstSkipped())}
+	return []string{"the server prints lines on stdout that are not MCP, and they were skipped; the first is: " + c.given.Brief(c.stdio.firstSkipped())}
 }
 
-// fault adds to err what the SDK leaves unsaid. It returns nil for nil.
+// fault adds to err what the SDK's errors lack, such as the server's stderr. It returns nil for nil.
 func (c *Client) fault(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	why := c.handed.Brief(err.Error())
+	why := c.given.Brief(err.Error())
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		why = fmt.Sprintf("no answer within %v", c.timeout)
@@ -202,7 +202,7 @@ func (c *Client) fault(doing string, err error) error {
 		why += "; " + warning
 	}
 	if c.stderr != nil && c.stderr.String() != "" {
-		why += "\nThe end of its stderr:\n" + c.handed.Hide(c.stderr.String())
+		why += "\nThe end of its stderr:\n" + c.given.Hide(c.stderr.String())
 	}
 	return &Fault{fmt.Sprintf("MCP server: %s: %s", doing, why)}
 }

@@ -105,7 +105,7 @@ func wordings(t workspace.Tool, overlaps bool) (texts []string) {
 	return texts
 }
 
-// A rehearsal plays asks on the built-in model, in the scene that `run` will give them.
+// A rehearsal tries generated asks on the built-in model, in the scene that `run` will give them.
 type rehearsal struct {
 	side     *turn.Side
 	planner  *plan.Planner

@@ -1,4 +1,4 @@
-// Package live holds a workspace against running MCP servers. It lists afresh the kinds that name
+// Package live compares a workspace with running MCP servers. It lists afresh the kinds that name
 // one. At the platform's server it finds drift, takes what the platform file asks for, and runs read tools.
 package live
 

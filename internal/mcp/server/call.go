@@ -18,7 +18,7 @@ func (t *tool) call(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolR
 	return t.answer(args, req.Session), nil
 }
 
-// answer gives each refusal as the tool's own failure, which a model is shown and can act on.
+// answer returns a call's result. It refuses a call with a tool error rather than a protocol error, since a model sees only the former.
 func (t *tool) answer(args string, session *mcp.ServerSession) *mcp.CallToolResult {
 	if why := t.turn.CannotRun(t.Tool); why != "" {
 		return failure(why)

@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// An output takes whole lines from the SDK and from soundLines, one at a time. Closing it does nothing.
+// An output takes whole lines from the SDK and from validLines, one at a time. Closing it does nothing.
 type output struct {
 	mu sync.Mutex
 	to io.Writer
@@ -26,9 +26,9 @@ func (o *output) Write(line []byte) (int, error) {
 
 func (*output) Close() error { return nil }
 
-// soundLines passes on the lines of in that are JSON-RPC, and answers each of
+// validLines passes on the lines of in that are JSON-RPC, and answers each of
 // the others with an error. The SDK would end the session at the first.
-func soundLines(in io.Reader, out *output) io.ReadCloser {
+func validLines(in io.Reader, out *output) io.ReadCloser {
 	sound, pass := io.Pipe()
 	go func() {
 		lines := bufio.NewScanner(in)

@@ -14,7 +14,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// A page ends at whichever comes first. Clients refuse a message of more than some megabytes.
+// A page of the listing ends at the first of these limits that it reaches. Clients refuse a message of more than some megabytes.
 const (
 	pageTools = 1000
 	pageBytes = 2 << 20
@@ -57,7 +57,7 @@ func contributedTool(in *turn.Turn, t *turn.Tool, declared *workspace.Tool) *too
 	c := newTool(in, t)
 	c.listed.Title = declared.Title
 	c.listed.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: declared.Effect == workspace.Read}
-	if in.Side.Catalog.Rules.RegistrationReview { // only a review vouches that a tool does no more than propose
+	if in.Side.Catalog.Rules.RegistrationReview { // without that review, a propose tool may well be destructive
 		c.listed.Annotations.DestructiveHint = new(false)
 		c.listed.Meta = mcp.Meta{mcpclient.KindKey: t.Kind.Name, mcpclient.EffectKey: declared.Effect, mcpclient.LoadKey: declared.Load}
 	}

@@ -77,7 +77,7 @@ func (s *Server) For(rights Rights) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "thinkyeval", Version: s.opts.Release}, &mcp.ServerOptions{
 		Instructions: offer.instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
-		PageSize:     1, // the SDK's page is replaced, so let it be cheap
+		PageSize:     1, // the listing middleware replaces the SDK's page, so that page is kept small
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
 	server.AddReceivingMiddleware(offer.listing)

@@ -15,15 +15,15 @@ import (
 // ServeStdio serves one client, with every right, until it hangs up or ctx ends.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	shared := &output{to: out}
-	pipe := &draining{transport: &mcp.IOTransport{Reader: soundLines(in, shared), Writer: shared}, answered: make(chan struct{}, 1)}
+	pipe := &draining{transport: &mcp.IOTransport{Reader: validLines(in, shared), Writer: shared}, answered: make(chan struct{}, 1)}
 	if err := s.For(Rights{}).Run(ctx, pipe); err != nil && !errors.Is(err, context.Canceled) {
 		return fmt.Errorf("serving MCP: %w", err)
 	}
 	return nil
 }
 
-// patience is how long a draining connection waits for the next answer. A subscription never gets one.
-const patience = 2 * time.Second
+// drainTimeout is how long a draining connection waits for the next answer. A subscription never gets one.
+const drainTimeout = 2 * time.Second
 
 // A draining connection answers what it has read before it reports the end of its input.
 // The SDK would drop those answers, and with them all of `cat requests | thinkyeval mcp`.
@@ -47,7 +47,7 @@ func (d *draining) Read(ctx context.Context) (jsonrpc.Message, error) {
 	for err != nil && d.owed.Load() > 0 {
 		select {
 		case <-d.answered:
-		case <-time.After(patience):
+		case <-time.After(drainTimeout):
 			return nil, err
 		}
 	}

@@ -17,7 +17,7 @@ func (s *server) evaluate(r *request, in registry.EvaluationRequest) (registry.E
 	return ev, err
 }
 
-// finish waits for its turn: one evaluation at a time keeps to the model's rate limits, and bounds how fast money goes.
+// finish runs an evaluation once no other is running. One at a time keeps to the model's rate limits, and bounds the rate of spending.
 func (s *server) finish(ev registry.Evaluation, v registry.ToolVersion) {
 	s.evaluating <- struct{}{}
 	defer func() { <-s.evaluating }()
@@ -44,7 +44,7 @@ func (s *server) judge(ev *registry.Evaluation, v registry.ToolVersion) error {
 	}
 	if clash := v.Clash(ws); clash != nil {
 		ev.Verdict, ev.Reasons = scoring.Refused, []string{clash.Error()}
-		return nil //nolint:nilerr // a clash is a verdict
+		return nil //nolint:nilerr // a clash of names is the evaluation's verdict, not an error
 	}
 	kind, err := s.Store.Stage(ws, v)
 	if err != nil {

@@ -38,7 +38,7 @@ type server struct {
 	Config
 	gateway *gateway.Gateway
 
-	life       context.Context // ends once the last request has
+	life       context.Context // ends after the last request has been answered
 	background sync.WaitGroup
 	evaluating chan struct{} // holds the one evaluation whose turn it is
 	versioning sync.Mutex    // so that each new version builds on the one before, and drops none of its changes

@@ -105,8 +105,8 @@ func (s *server) deleteTool(r *request, _ none) (none, error) {
 	return none{}, s.Store.DeleteTool(r.by, r.PathValue("id"))
 }
 
-// approve refuses a tool that clashes with the workspace, for no reason could
-// make a gate load it. Without a workspace there is nothing to clash with.
+// approve refuses a tool whose name clashes with the workspace's, whatever reason is given, since no
+// gate could load it. Without a workspace there is nothing to clash with.
 func (s *server) approve(r *request, in registry.Approval) (registry.ToolVersion, error) {
 	t, err := s.Store.Tool(r.PathValue("id"))
 	if ws, unreadable := s.Load(r.Context()); err == nil && unreadable == nil {

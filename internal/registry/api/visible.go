@@ -65,7 +65,7 @@ func withheld(ev *registry.Evaluation, owns func(kind, ask string) bool) *regist
 }
 
 // withhold takes out of a result the asks that others wrote, and what it says of the workspace's files.
-// A registrant who could read those asks could word a tool to pass them, and take their like.
+// A registrant who could read those asks could word a tool to pass just those, and still take similar ones.
 func withhold(res *result.Result, owns func(kind, ask string) bool) {
 	res.Versions, res.Waivers = nil, nil
 	res.Warnings = slices.DeleteFunc(res.Warnings, func(p workspace.Problem) bool { return p.File != "" })

@@ -11,7 +11,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 )
 
-// So many failures in a row, of calls or checks, open a breaker; so many good checks in a row close it.
+// How many failed calls or checks in a row open a breaker, and how many good checks in a row close it.
 const (
 	failuresToOpen = 3
 	checksToClose  = 2
@@ -32,9 +32,9 @@ type breaker struct {
 func newBreaker(saved registry.Health, save func(registry.Health, string) error) *breaker {
 	b := &breaker{save: save, saved: saved, circuit: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 		MaxRequests: checksToClose,
-		Timeout:     time.Nanosecond, // the checks set the pace
+		Timeout:     time.Nanosecond, // the breaker itself never waits, since checks come at their own interval
 		ReadyToTrip: func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen },
-		IsExcluded:  givenUp,
+		IsExcluded:  callerLeft,
 	})}
 	for saved == registry.Unhealthy && !b.open() {
 		b.begin()(gobreaker.ErrOpenState)
@@ -43,8 +43,8 @@ func newBreaker(saved registry.Health, save func(registry.Health, string) error)
 	return b
 }
 
-// givenUp reports whether the caller left, which says nothing of the endpoint.
-func givenUp(err error) bool { return errors.Is(err, context.Canceled) }
+// callerLeft reports whether the caller left, which says nothing of the endpoint.
+func callerLeft(err error) bool { return errors.Is(err, context.Canceled) }
 
 func (b *breaker) open() bool { return b.circuit.State() != gobreaker.StateClosed }
 
@@ -74,7 +74,7 @@ func (b *breaker) begin() func(failure error) {
 
 // settle saves the health if it has changed. If that fails, the next check tries again.
 func (b *breaker) settle(failure error) {
-	if failure != nil && !givenUp(failure) {
+	if failure != nil && !callerLeft(failure) {
 		b.reason = failure.Error()
 	}
 	health, reason := b.saved, ""

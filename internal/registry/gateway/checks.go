@@ -65,7 +65,7 @@ func (g *Gateway) inUse() (found []*endpoint) {
 // An endpoint_url need only be up: most refuse a GET, with a 4xx or with 501.
 func (g *Gateway) check(ctx context.Context, e *endpoint) {
 	address := cmp.Or(e.HealthURL, e.EndpointURL)
-	credential, _ := g.credential(e, address) // without one, the check goes as it is
+	credential, _ := g.credential(e, address) // if there is none, the check is sent without it
 	ctx, cancel := context.WithTimeout(ctx, min(max(g.HealthEvery, minCheckTimeout), maxCheckTimeout))
 	defer cancel()
 	done := e.breaker.begin()

@@ -74,13 +74,13 @@ func (s *Sender) attempt(ctx context.Context, d registry.Delivery) {
 	failure := s.send(ctx, d)
 	if failure != nil {
 		if ctx.Err() != nil {
-			return // the next server sends it
+			return // the delivery stays due, and is sent when a server next starts
 		}
 		s.log.Warn("webhook not delivered", "webhook", d.WebhookID, "attempt", d.Attempts+1, "error", failure)
 	}
 	if err := s.store.Attempted(d, time.Now(), failure); err != nil {
 		s.log.Error("cannot store a webhook's attempt", "webhook", d.WebhookID, "error", err)
-		select { // it is still due, and a full disk must not flood its receiver
+		select { // the delivery is still due, so without a pause a full disk would have it sent again and again
 		case <-ctx.Done():
 		case <-time.After(time.Minute):
 		}
