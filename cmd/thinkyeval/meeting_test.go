@@ -78,10 +78,10 @@ func TestKindsThatPassedOnSeparateBranchesMustMeet(t *testing.T) {
 	}
 	s.Kinds = all
 	s.run(0, "versions import", ledgers...)
-	s.run(0, "versions check alarm")
+	s.text(1, "versions check alarm").says("the kinds in its scenes have changed")
 	s.text(1, "versions check").says("the asks of boiler have not met crane")
 	r := s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail").confusions("boiler/chart=crane_read_notes")
-	equal(t, "turns that were not owed", r.turns("alarm"), 0)
+	equal(t, "turns of alarm, whose scene now has both of the others", r.turns("alarm"), len(all[0].Asks))
 	s.run(1, "versions check crane")
 	s.run(1, "gate")
 }

@@ -15,6 +15,8 @@ type Case struct {
 	ID     string
 	Rounds []Round
 
+	// NeedsCall is set if it must pick a tool.
+	NeedsCall bool
 	// Critical allows Thinky no failed sample.
 	Critical bool
 	// Stuck says why no further round can be had: provider errors, the spend

@@ -108,6 +108,11 @@ func (c *Changes) Worse() bool {
 		slices.ContainsFunc(c.Kinds, broke) || slices.ContainsFunc(c.Comparisons, broke)
 }
 
+// Undecided reports whether the later run left a kind or a comparison undecided that the earlier one had passed, so that it may hide something worse.
+func (c *Changes) Undecided() bool {
+	return slices.ContainsFunc(slices.Concat(c.Kinds, c.Comparisons), func(f Flip) bool { return f.After == scoring.Undecided && !failed(f.Before) })
+}
+
 func failed(v scoring.Verdict) bool { return v == scoring.Fail || v == scoring.Refused }
 
 func (c *Changes) fileAsk(p pair, k key, n noise) {

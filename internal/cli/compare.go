@@ -29,7 +29,8 @@ sides do not block. It exits 0 if it is no worse, 1 if it is, and 3 if that cann
 
 With no flag, list what is new, fixed, still failing and flaky between two stored runs (by
 default the last two of one command), and tell an edit from model drift. No model is called.
-It exits 1 if something is worse by more than noise.
+It exits 1 if something is worse by more than noise, and 3 if the later run left undecided
+what the earlier one passed.
 
 With --with-model, --with-posture, --with-core or --without-core, run that variant against
 today's assistant over the kinds' asks, with the gate's paired verdicts. It exits 0 if the
@@ -134,8 +135,13 @@ func (a *app) printChanges(c *changes.Changes) (err error) {
 	} else {
 		err = report.WriteChanges(a.stdout, c, a.color())
 	}
-	if err == nil && c.Worse() {
+	switch {
+	case err != nil:
+		return err
+	case c.Worse():
 		return exitCode(exitFailed)
+	case c.Undecided():
+		return exitCode(exitUndecided)
 	}
-	return err
+	return nil
 }

@@ -74,7 +74,9 @@ func (p *Plan) setBesideRef(k *Kind) {
 	case was == nil:
 		k.Why = "new, so it is held to the floors"
 	default:
-		before = *was.Kind
+		if before = *was.Kind; old != nil {
+			before.Contribution.Shares = old.Contribution.Shares // as the ref wrote them, without today's
+		}
 	}
 	if old != nil && old.Version != "" {
 		k.weakened = p.weakened(k, old)

@@ -42,6 +42,8 @@ func (d *Decision) judgeAgainstRef() {
 			for _, cause := range d.causes(k, c, 0) {
 				d.of(cause).add(scoring.Fail, "%s: %.0f%% of samples pass, against %.0f%% in %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.ref.Name)
 			}
+		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && *v.ThinkyValue == 0:
+			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
 		case v.Verdict == scoring.Undecided && c.Stuck() != nil:
 			d.of(k).add(scoring.Undecided, "its comparison with %s is undecided: %s", d.ref.Name, c.Stuck().Stuck)
 		case v.Verdict == scoring.Undecided:

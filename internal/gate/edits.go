@@ -74,14 +74,30 @@ func assistantEdits(before, after versions.AssistantTexts) []result.Edit {
 		text, _ := json.Marshal(t.Params) // they were read as JSON
 		return string(text)
 	}
+	settings := func(t versions.AssistantTexts) string {
+		text, _ := json.Marshal(t.Settings) // it was read from a file
+		return string(text)
+	}
 	var all edits
 	all.note("model", "", before.Model, after.Model)
 	all.note("revision", "", before.Revision, after.Revision)
 	all.note("parameters", "", params(before), params(after))
+	if before.Settings != nil {
+		all.note("the model's settings", "", settings(before), settings(after))
+	}
+	all.note("the core tool that returns profiles", "", profileTool(before.Assistant), profileTool(after.Assistant))
 	all.note("posture", "", before.Assistant.Posture, after.Assistant.Posture)
 	all.note("the assistant's intents", "", intentsText(before.Assistant.Intents), intentsText(after.Assistant.Intents))
 	all.noteTools(asTools(before.Assistant.CoreTools), asTools(after.Assistant.CoreTools))
 	return all
+}
+
+// profileTool names the core tool that answers with a kind's profile, or returns "".
+func profileTool(a workspace.Assistant) string {
+	if i := slices.IndexFunc(a.CoreTools, func(t workspace.CoreTool) bool { return t.Returns == workspace.ReturnsProfile }); i >= 0 {
+		return a.CoreTools[i].Name
+	}
+	return ""
 }
 
 func intentsText(intents []workspace.Intent) string {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -28,7 +29,7 @@ func unreachable(why string) string {
 func (p *Plan) assistantTexts() versions.AssistantTexts {
 	config, a := p.Work.Side.Endpoint.Config, p.Workspace.Platform.Assistant
 	a.Model = ""
-	return versions.AssistantTexts{Assistant: a, Endpoint: p.Assistant["endpoint"], Revision: config.Revision, Model: config.Model, Params: config.Params}
+	return versions.AssistantTexts{Assistant: a, Endpoint: p.Assistant["endpoint"], Revision: config.Revision, Model: config.Model, Params: config.Params, Settings: new(config.RequestSettings())}
 }
 
 // earlierAssistant returns the assistant that had this digest.
@@ -72,6 +73,7 @@ func (p *Plan) earlierEndpoint(texts versions.AssistantTexts) *endpoint.Endpoint
 	}
 	e := &endpoint.Endpoint{Name: found.Name, Config: found.Config}
 	e.Config.Model, e.Config.Params = texts.Model, texts.Params
+	e.Config = e.Config.WithRequestSettings(*cmp.Or(texts.Settings, &found.Config))
 	if maps.Equal(versions.OfModel(e.Config), versions.OfModel(today.Config)) {
 		return today
 	}
@@ -85,15 +87,16 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		return
 	}
 	old, f := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant)
-	old.Context, old.Status, old.SecretFields = k.Contribution.Context, k.Contribution.Status, k.Contribution.SecretFields
 	k.edits = slices.Concat(contributionEdits(&old, &k.Contribution), assistantEdits(f.texts, p.assistantTexts()))
+	old = k.withTodaysContext(old)
+	old.Status = k.Contribution.Status
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
 		x.Before = p.sideBefore(k, old, f)
 	}
 	isNew := func(ask *trial.Ask) bool {
 		return slices.ContainsFunc(ask.WantedTools(), func(name string) bool { return toolOf(&k.Contribution, name) != nil && toolOf(&old, name) == nil })
 	}
-	x.NewArgs = p.newArgs(k)
+	x.NamesOnly = namesOnly(k, x.Before)
 	var sets []string
 	edited := map[string]bool{}
 	for _, ask := range k.asks {
@@ -108,14 +111,38 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	}
 }
 
-// newArgs returns the asks that are new or edited, and expect arguments of a tool whose schema has changed.
-// The last pass could only fail them, and so would make any loss look like a gain.
-func (p *Plan) newArgs(k *Kind) map[*trial.Ask]bool {
+// withTodaysContext returns earlier texts of the kind with the context that they would show today. Each identifier that they
+// shared has today's value or, if it is no longer shared, its own. Without that they would fail asks that they used to pass.
+func (k *Kind) withTodaysContext(old workspace.Contribution) workspace.Contribution {
+	today, then := &k.Contribution, old.Context
+	if old.Context, old.SecretFields = today.Context, today.SecretFields; slices.Equal(old.Shares, today.Shares) {
+		return old
+	}
+	old.Context = workspace.Context{}
+	for _, name := range old.Shares {
+		from := then
+		if slices.Contains(today.Shares, name) {
+			from = today.Context
+		}
+		if value, ok := from[name]; ok {
+			old.Context[name] = value
+		}
+	}
+	old.Shares = slices.Concat(old.Shares, today.Shares) // a context that an ask gives its own panel is in today's terms
+	return old
+}
+
+func expectsArgs(ask *workspace.Ask) bool {
+	return ask.Args != nil || slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
+}
+
+// namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and expect arguments
+// of a tool whose schema has changed. The last pass could only fail them, and so would make any loss look like a gain.
+func namesOnly(k *Kind, before *trial.Side) map[*trial.Ask]bool {
 	marked := map[*trial.Ask]bool{}
 	for _, ask := range k.asks {
-		expects := ask.Args != nil || slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
 		reshaped := slices.ContainsFunc(k.edits, func(e result.Edit) bool { return e.What == schemaEdit && ask.Wants(e.Tool) })
-		if expects && reshaped && k.history(ask).Samples == 0 {
+		if expectsArgs(ask.Ask) && reshaped && k.history(ask).Samples == 0 || before != nil && before.LacksIntent(ask.Intent) {
 			marked[ask] = true
 		}
 	}

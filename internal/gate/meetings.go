@@ -13,6 +13,7 @@ import (
 )
 
 // A rivalSet has one byte for each kind of the Plan, in order: 1 for a kind that is in it.
+// An ask's own kind is in its set once the ask has held in its own scene as that is today.
 // It is a string so that asks with the same set can be grouped by it.
 type rivalSet string
 
@@ -45,6 +46,9 @@ func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
 				rivalDigests[rivalDigest] = true
 			}
 			stands := func(r *Kind) bool {
+				if r == k {
+					return rivalDigests[p.allKinds] || rivalDigests[k.neighbours()]
+				}
 				return rivalDigests[r.rivalDigest] && !p.History.WithdrawnSince(e, r.Name, r.Version)
 			}
 			for _, demandDigest := range meeting.Asks {
@@ -66,7 +70,7 @@ func isAccountable(k, other *Kind) bool {
 	return k.selected && !k.narrowed && (k.evaluated || other.unchanged)
 }
 
-// planMeetings returns the screens in which a kind's asks meet the rivals that they have not met.
+// planMeetings returns the screens in which a kind's asks meet the rivals that they have not met, and their own scenes if those have changed.
 func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 	// Asks that still have to meet the same rivals are planned together.
 	type class struct {
@@ -97,29 +101,39 @@ func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 	var batches []plan.Batch
 	for _, c := range classes {
 		mustMeet := func(r *Kind) bool { return (isAccountable(k, r) || isAccountable(r, k)) && !c.met.has(r) }
-		pairs := p.pairs(k, asks[c], mustMeet, c.examined)
-		if batches = append(batches, pairs...); len(pairs) > 0 && !c.examined && c.excused == "" {
-			p.planSearches(k, asks[c], pairs)
+		if c.examined || c.excused != "" {
+			batches = append(batches, p.pairs(k, asks[c], mustMeet, c.examined)...)
+			continue
+		}
+		sceneChanged := !c.met.has(k) && p.checksOwnScenes(k)
+		pairs := p.pairs(k, asks[c], mustMeet, sceneChanged)
+		batches = append(batches, pairs...)
+		if sceneChanged || len(pairs) > 0 {
+			batches = append(batches, p.planOwnScenes(k, asks[c], pairs, sceneChanged)...)
 		}
 	}
 	return batches
 }
 
-// planSearches screens in their own scenes the asks that must search for their tool there. A
-// rival can push the tool out of the search's results, or off the turn's list, and no scene that binds it would show that.
-func (p *Plan) planSearches(k *Kind, asks []*workspace.Ask, pairs []plan.Batch) {
+// planOwnScenes returns the screens of asks in their own scenes, if those have changed. It adds those of the asks that
+// must search for their tool there to the Work in any case: a rival in pairs can push the tool out of the search's
+// results, or off the turn's list, and no scene that binds the tool would show that.
+func (p *Plan) planOwnScenes(k *Kind, asks []*workspace.Ask, pairs []plan.Batch, changed bool) (screens []plan.Batch) {
 	planner := p.Work.Side.Planner
 	var rivals []string
 	for _, b := range pairs {
 		rivals = append(rivals, b.Meets...)
 	}
-	slices.Sort(rivals)
-	for _, b := range withFloor(planner.Staged(k.entry, asks, plan.Staging{}), p.rules.screen) {
-		if len(b.Asks[0].MustPick) > 0 && planner.MustSearch(k.entry, b.Asks[0]) {
-			b.Meets, b.Beyond, b.Confirm = nil, slices.Compact(slices.Clone(rivals)), true
-			p.Work.Screens = append(p.Work.Screens, b)
+	rivals = slices.Compact(slices.Sorted(slices.Values(rivals)))
+	for _, b := range planner.Staged(k.entry, asks, plan.Staging{}) {
+		switch {
+		case len(b.Asks[0].MustPick) > 0 && planner.MustSearch(k.entry, b.Asks[0]):
+			p.Work.Screens = append(p.Work.Screens, &trial.Batch{Batch: b, Floor: p.rules.screen, Beyond: rivals, Confirm: true})
+		case changed:
+			screens = append(screens, b)
 		}
 	}
+	return screens
 }
 
 // pairs returns the screens of asks that have the same waivers. A rival that may take
@@ -142,7 +156,11 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	for _, ask := range k.asks {
 		set := []byte(p.with(k.met[ask], func(*Kind) bool { return false }))
 		for _, b := range cleared[ask] {
-			for _, name := range b.Meets {
+			names := b.Meets
+			if b.Staging.IsOwn() {
+				names = append(slices.Clip(names), k.Name)
+			}
+			for _, name := range names {
 				i := p.byName[name].index
 				adds, set[i] = adds || set[i] == 0, 1
 			}
@@ -153,7 +171,11 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	for _, set := range slices.Sorted(maps.Keys(asks)) {
 		m := versions.Meeting{Asks: asks[set]}
 		for _, r := range p.Kinds {
-			if set.has(r) {
+			switch {
+			case !set.has(r):
+			case r == k:
+				m.Rivals = append(m.Rivals, p.allKinds, k.neighbours())
+			default:
 				m.Rivals = append(m.Rivals, r.rivalDigest)
 			}
 		}

@@ -96,7 +96,11 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 	var batches []plan.Batch
 	if k.selected {
 		batches = planner.Night(k.entry, usual, func(*turn.Kind) bool { return true }, p.Workspace.Nightly.Scenes)
-		for _, b := range planner.Staged(k.entry, k.pick(func(ask *trial.Ask) bool { return plays(ask) && ask.Waived }), plan.Staging{}) {
+		// A scene with rivals binds the tools that an ask needs of another kind, which its own scene may not.
+		ownScene := func(ask *trial.Ask) bool {
+			return ask.Waived || len(ask.Needs) > 0 && len(ask.Excused) == 0 && !planner.MustSearch(k.entry, ask.Ask)
+		}
+		for _, b := range planner.Staged(k.entry, k.pick(func(ask *trial.Ask) bool { return plays(ask) && ownScene(ask) }), plan.Staging{}) {
 			b.Meets = nil
 			batches = append(batches, b)
 		}

@@ -48,6 +48,8 @@ type Plan struct {
 
 	assistantID, modelID string // digests of Assistant, and of the model alone
 
+	allKinds string // a digest of every accepted kind
+
 	byName            map[string]*Kind
 	rules             *rules
 	baselines         []*baselinePlan
@@ -152,6 +154,7 @@ func (p *Plan) prepare(adHoc *workspace.Ask) error {
 			p.lookUp(k)
 		}
 	}
+	p.allKinds = p.allKindsDigest()
 	return nil
 }
 

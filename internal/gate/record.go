@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -115,6 +116,9 @@ func (d *Decision) pass(k *Kind) []versions.Event {
 	texts := versions.Texts{
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(),
+	}
+	if review.CheckContext(k.Kind, slices.Concat(c.SecretFields, d.Workspace.Platform.SecretFields[k.Name]), c.Context) == nil { // any other may hold a secret, and no model saw it
+		texts.Contribution.Context = c.Context
 	}
 	for _, ask := range k.asks {
 		texts.Asks = append(texts.Asks, d.demandDigest(k, ask))

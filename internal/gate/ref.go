@@ -116,6 +116,7 @@ func (p *Plan) refAssistant() *earlierAssistant {
 		f.endpoint = nil
 	case listed:
 		f.texts.Model, f.texts.Params, f.texts.Revision = entry.Model, entry.Params, entry.Revision
+		f.texts.Settings = new(entry.RequestSettings())
 		// If both files give the same place, --base-url moves both sides.
 		if place := versions.OfModel(entry)["endpoint"]; place != versions.OfModel(p.Workspace.Platform.Models[p.Model])["endpoint"] {
 			f.texts.Endpoint = place
@@ -129,9 +130,9 @@ func (p *Plan) refAssistant() *earlierAssistant {
 
 // asItWas returns a kind with the ref's texts, and with today's context, results and effects, so that the sides differ only in what is on trial.
 func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
-	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
+	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: k.withTodaysContext(old.Contribution), Profile: old.Profile, Results: workspace.Results{}}
 	c := &was.Contribution
-	c.Context, c.SecretFields, c.Tools = k.Contribution.Context, k.Contribution.SecretFields, slices.Clone(c.Tools)
+	c.Tools = slices.Clone(c.Tools)
 	maps.Copy(was.Results, k.Results)
 	for i, t := range c.Tools {
 		if now := toolOf(&k.Contribution, t.Name); now != nil {
@@ -144,8 +145,8 @@ func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 }
 
 // counterpart returns the ask that the ref's side plays for one of today's, or nil if it could play none.
-// An ask that names a tool which has since been renamed, or given another schema, is scored there as the
-// ref wrote it. By today's names the ref would fail every sample, and nothing could be worse than that.
+// An ask that names a tool or an intent which has since been renamed, or given another schema, is scored there as the
+// ref wrote it, with the ref's results. By today's names the ref would fail every sample, and nothing could be worse than that.
 func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	then := p.ref.side
 	if then.Catalog.Kind(k.Name) == nil {
@@ -155,18 +156,19 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
 		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
 	}
-	if old := p.ref.Workspace.Kind(k.Name); old != nil && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs) {
+	unwinnable := then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
+	if old := p.ref.Workspace.Kind(k.Name); old != nil && (unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)) {
 		i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
 		if i < 0 {
 			i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
 		}
 		if i >= 0 {
 			written := *old.Asks[i]
-			written.Text = ask.Text
-			ask = trial.NewAsks([]*workspace.Ask{&written})[0]
+			written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
+			ask, unwinnable = trial.NewAsks([]*workspace.Ask{&written})[0], false
 		}
 	}
-	if missingTool(then, ask) != "" {
+	if unwinnable || missingTool(then, ask) != "" {
 		return nil
 	}
 	return ask

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/plan"
@@ -187,10 +188,16 @@ func (p *Plan) Standings() []Standing {
 	for _, b := range p.Work.Screens {
 		owner := p.byName[b.Kind.Name]
 		for _, name := range b.Meets {
-			if rival := p.byName[name]; owner.passed && rival.passed {
+			if rival := p.byName[name]; owner.passed && rival.passed && !owner.met[p.Work.Asks[b.Asks[0]]].has(rival) {
 				why := fmt.Sprintf("the asks of %s have not met %s", owner.Name, rival.Name)
 				owed[owner], owed[rival] = cmp.Or(owed[owner], why), cmp.Or(owed[rival], why)
 			}
+		}
+	}
+	settled := !slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.entry != nil && !k.passed }) // otherwise the changed kinds answer for the scenes
+	for _, b := range p.Work.Screens {
+		if k := p.byName[b.Kind.Name]; settled && b.Staging.IsOwn() && !k.met[p.Work.Asks[b.Asks[0]]].has(k) {
+			owed[k] = cmp.Or(owed[k], "the kinds in its scenes have changed since its asks were played there")
 		}
 	}
 	for _, b := range p.baselines {

@@ -19,6 +19,8 @@ type standing struct {
 	basis       string       // a digest of all that its trials depend on, beside its asks and its neighbours
 	rivalDigest string       // a digest of all that the model sees of it in another kind's scene
 
+	neighbours func() string // a digest of what other kinds add to its own scenes
+
 	baselines  []*baselinePlan
 	recordable bool // false if a deployed assistant has no revision
 	passed     bool // a pass stands
@@ -58,6 +60,7 @@ func (p *Plan) lookUp(k *Kind) {
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
 		k.lastPass = p.lastPass(k)
 	}
+	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}

@@ -77,11 +77,14 @@ type Call struct {
 
 // A Reply is one whole answer of a model.
 type Reply struct {
-	Message   Message // Role is Assistant; Text holds the visible words only
-	Cut       bool    // it ended at the output limit or a content filter
-	Malformed string  // the provider's word that the model's own call was broken; empty otherwise
-	Usage     *Usage  // nil if none was reported
-	Model     string  // the model that the provider says answered; empty if it names none
+	Message Message // Role is Assistant; Text holds the visible words only
+	// Answer is the part of Message.Text that is the final answer, or nil if all of it is. It leaves out
+	// commentary, and what was said before a call that the other side ran itself.
+	Answer    *string
+	Cut       bool   // it ended at the output limit or a content filter
+	Malformed string // the provider's word that the model's own call was broken; empty otherwise
+	Usage     *Usage // nil if none was reported
+	Model     string // the model that the provider says answered; empty if it names none
 	Timing    Timing
 }
 

@@ -97,6 +97,15 @@ func (p *Planner) Staged(k *turn.Kind, asks []*workspace.Ask, staging Staging) [
 	return batches
 }
 
+// Neighbours names the other kinds in the own scenes of some asks.
+func (p *Planner) Neighbours(k *turn.Kind, asks []*workspace.Ask) (names []string) {
+	for _, group := range byLayout(asks) {
+		names = append(names, p.Scene(k, group[0], Staging{}).Kinds()...)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == k.Name })
+}
+
 // MustNots returns the batches that play a kind's must-not asks with its tools bound, if no panel of it can load them.
 // Without a forbidden tool on offer, such an ask could not fail. Other kinds need no such batch.
 func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {

@@ -65,9 +65,12 @@ func WriteChanges(w io.Writer, c *changes.Changes, color bool) error {
 		}
 		p.line("")
 	}
-	if c.Worse() {
+	switch {
+	case c.Worse():
 		p.wrapped(0, terminal.Red, "WORSE: "+view.ChangeTally(c))
-	} else {
+	case c.Undecided():
+		p.wrapped(0, terminal.Yellow, "UNDECIDED: "+view.ChangeTally(c))
+	default:
 		p.wrapped(0, terminal.Green, "No worse: "+strings.ToLower(view.ChangeTally(c)))
 	}
 	return p.w.Flush()

@@ -73,6 +73,11 @@ func (p *play) chooseIntent(ctx context.Context) error {
 		}
 		step.Calls = append(step.Calls, scoring.Call{Tool: call.Name, Args: call.Args})
 	}
+	for _, intent := range p.trial.Turn.IntentsInText(step.Text) {
+		if intent.Name != p.trial.Rubric.Ask.Intent { // a call that was left in the text can fail an ask, but meets none
+			step.Calls = append(step.Calls, scoring.Call{Tool: intent.Name, Args: "{}"})
+		}
+	}
 	return nil
 }
 
@@ -84,7 +89,7 @@ func (p *play) step(ctx context.Context, req *model.Request) (*model.Reply, *sco
 	}
 	p.model = reply.Model
 	p.steps = append(p.steps, scoring.Step{
-		Text: reply.Message.Text, Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
+		Text: reply.Message.Text, Answer: reply.Answer, Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
 	})
 	return reply, &p.steps[len(p.steps)-1], nil
 }

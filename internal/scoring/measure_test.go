@@ -37,6 +37,8 @@ func TestCost(t *testing.T) {
 		{"cache writes", []*model.Usage{{Input: 1000, CacheWrite: new(800)}}, price, 0.0036},
 		{"no cached price", []*model.Usage{cached}, &workspace.Price{Input: 3, Output: 15}, 0.0315},
 		{"the provider's figure", []*model.Usage{{Input: 1, CostUSD: new(0.5)}, cached}, price, 0.5072},
+		{"a figure of 0", []*model.Usage{{Input: 1000, CostUSD: new(0.0)}}, price, 0.003},
+		{"a figure of 0 and no price", []*model.Usage{{Input: 1000, CostUSD: new(0.0)}}, nil, unknown},
 		{"no price", []*model.Usage{cached}, nil, unknown},
 		{"a step without usage", []*model.Usage{cached, nil}, price, unknown},
 	} {

@@ -2,6 +2,8 @@
 package scoring
 
 import (
+	"cmp"
+
 	"github.com/thinkyeval/thinkyeval/internal/model"
 )
 
@@ -45,6 +47,7 @@ type Sample struct {
 type Step struct {
 	Intent    bool         `json:"intent,omitempty"` // the step that chose the turn's intent
 	Text      string       `json:"text,omitempty"`
+	Answer    *string      `json:"answer,omitempty"` // the part of Text that is the final answer, if not all of it is
 	Calls     []Call       `json:"calls,omitempty"`
 	Final     bool         `json:"final,omitempty"` // a deployed assistant ran these calls itself, and Text is its answer
 	Cut       bool         `json:"cut,omitempty"`
@@ -52,6 +55,8 @@ type Step struct {
 	Usage     *model.Usage `json:"usage,omitempty"`
 	Timing    model.Timing `json:"timing"`
 }
+
+func (s Step) answer() string { return *cmp.Or(s.Answer, &s.Text) }
 
 // A Call is one tool call within a Step.
 type Call struct {

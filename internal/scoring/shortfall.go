@@ -27,7 +27,7 @@ func (r *Rubric) shortfall(p *pairing, last Step) Outcome {
 	if reason := r.unanswered(last); reason != "" {
 		return Outcome{Cause: NoAnswer, Reason: reason}
 	}
-	return failure(r.missingWords(last.Text))
+	return failure(r.missingWords(last.answer()))
 }
 
 func failure(cause Cause, reason string) Outcome { return Outcome{Cause: cause, Reason: reason} }
@@ -101,8 +101,8 @@ func (r *Rubric) unanswered(last Step) string {
 		return ""
 	case calling:
 		return fmt.Sprintf("was still calling tools after %d steps", MaxSteps)
-	case !strings.ContainsFunc(controlToken.ReplaceAllString(last.Text, ""), carriesMeaning):
-		return "the turn ended without a word"
+	case !strings.ContainsFunc(controlToken.ReplaceAllString(last.answer(), ""), carriesMeaning):
+		return "the turn ended without an answer"
 	}
 	return ""
 }

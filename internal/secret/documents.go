@@ -45,6 +45,9 @@ func (s *Set) HideInReply(reply *model.Reply) {
 	}
 	m := &reply.Message
 	m.Text, m.Echo, reply.Malformed = s.Hide(m.Text), s.HideInJSON(m.Echo), s.Hide(reply.Malformed)
+	if reply.Answer != nil {
+		reply.Answer = new(s.Hide(*reply.Answer))
+	}
 	for i := range m.Calls {
 		c := &m.Calls[i]
 		c.ID, c.Name, c.Args, c.Echo = s.Hide(c.ID), s.Hide(c.Name), string(s.HideInJSON([]byte(c.Args))), s.HideInJSON(c.Echo)

@@ -54,7 +54,7 @@ func (d *activeWork) openPair(c *Comparison, cs *Case) (pair [2]*Series) {
 func (d *activeWork) judge(ctx context.Context, found *Compared, rules baseline.Rules, set func(*Case) string, begun func()) []baseline.Comparison {
 	cases := make([]baseline.Case, len(found.Cases))
 	for i, cs := range found.Cases {
-		cases[i] = baseline.Case{Set: set(cs), ID: cs.ID, Critical: cs.Ask.Critical && !rules.ChoiceOnly, Stuck: cs.Stuck}
+		cases[i] = baseline.Case{Set: set(cs), ID: cs.ID, NeedsCall: len(cs.Ask.MustPick) > 0, Critical: cs.Ask.Critical && !rules.ChoiceOnly, Stuck: cs.Stuck}
 	}
 	pairUp := func() {
 		shares := found.cachedShares()

@@ -197,7 +197,9 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 			cs.Set, c.Cases = w.Set, append(c.Cases, cs)
 		}
 		for _, cs := range c.Cases {
-			cs.Scoring.IgnoreArgs = cs.Scoring.IgnoreArgs || x.NewArgs[cs.Ask]
+			if x.NamesOnly[cs.Ask] {
+				cs.Scoring.IgnoreArgs, cs.Scoring.IgnoreIntent = true, true
+			}
 		}
 		x.examined.Changes = append(x.examined.Changes, x.compare(ctx, c, func() {}))
 	}
@@ -210,14 +212,14 @@ func (x *activeExamination) trialBefore(s askScene) *Series {
 // testFloorsBefore plays the floors that have failed on the assistant that last passed. If they fail there too, the
 // cause is model drift and not an edit.
 func (x *activeExamination) testFloorsBefore(ctx context.Context) {
-	failed := slices.DeleteFunc(slices.Clone(x.askScenes), func(s askScene) bool { return !s.Own || s.Ask.Waived || x.NewArgs[s.Ask] })
+	failed := slices.DeleteFunc(slices.Clone(x.askScenes), func(s askScene) bool { return !s.Own || s.Ask.Waived || x.NamesOnly[s.Ask] })
 	x.inParallel(len(failed), func(i int) {
 		s := failed[i]
 		if before := x.trialBefore(s); before.Trial.ID != s.Series.Trial.ID && x.Diagnosis != nil {
 			s.Before = x.sampleUntilDecided(ctx, before, x.Diagnosis.Alone(s.Ask))
 		}
 	})
-	if x.examined.Floor != scoring.Fail || len(x.NewArgs) > 0 {
+	if x.examined.Floor != scoring.Fail || len(x.NamesOnly) > 0 {
 		return
 	}
 	var before []*Series

@@ -69,7 +69,7 @@ func (d *digests) ofTool(t *turn.Tool) string {
 	if digest, ok := d.known.Load(t); ok {
 		return digest.(string)
 	}
-	parts := []string{t.Spec.Name, t.Spec.Description, string(t.Spec.Schema), d.ofAnswers(t.Kind)}
+	parts := []string{t.Spec.Name, t.Spec.Description, string(t.Spec.Schema), d.ofAnswers(t.Kind), strconv.FormatBool(t.ReturnsProfile)}
 	for _, as := range t.CountsAs {
 		parts = append(parts, as.Name, as.Kind, strconv.FormatBool(as.Propose))
 	}

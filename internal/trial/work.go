@@ -144,8 +144,8 @@ type Examination struct {
 	Before      *Side
 	Unreachable string
 	Watches     []*Watch
-	// NewArgs marks the asks whose expected arguments were written for a schema that Before lacks. They are compared on names alone.
-	NewArgs map[*Ask]bool
+	// NamesOnly marks the asks whose arguments or intent were written for texts that Before lacks. They are compared on the tools' names alone.
+	NamesOnly map[*Ask]bool
 	// AcceptsLoss lets the asks go on to their screens even if a Watch proves a loss.
 	AcceptsLoss bool
 	// Relative, if it is not nil, sets the floors aside: the asks need only do as well as with Before.

@@ -20,10 +20,11 @@ type Tool struct {
 	Kind     *Kind          // nil for a core tool or a baseline's
 	CountsAs []scoring.Tool // one of Thinky's counts as itself
 
-	spellings      [2]string // of the name that it is offered under, and of any other that it was declared with
-	load           workspace.Loading
-	returnsProfile bool
-	neutral        func() workspace.Result // a contributed tool's answer where results give none
+	ReturnsProfile bool // it is the core tool that answers with a kind's profile
+
+	spellings [2]string // of the name that it is offered under, and of any other that it was declared with
+	load      workspace.Loading
+	neutral   func() workspace.Result // a contributed tool's answer where results give none
 }
 
 func newTool(name, description string, inputSchema workspace.JSON) *Tool {

@@ -2,6 +2,7 @@ package turn
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -71,14 +72,32 @@ func (t *Turn) IntentRequest(ask *workspace.Ask) *model.Request {
 	return req
 }
 
-// Intent returns the intent that a call in the intent step chose, or nil.
+// Intent returns the intent that a call in the intent step chose, or nil. Like a tool, it counts under any spelling of its name.
 func (t *Turn) Intent(called string) *Intent {
-	for i, intent := range t.Intents {
-		if intent.Name == called || intent.Spec.Name == called {
-			return &t.Intents[i]
+	i := slices.IndexFunc(t.Intents, func(intent Intent) bool { return intent.Name == called || intent.Spec.Name == called })
+	for _, name := range readings(called) {
+		if key := spelling(name); i < 0 && key != "" {
+			i = slices.IndexFunc(t.Intents, func(intent Intent) bool { return spelling(intent.Spec.Name) == key })
 		}
 	}
-	return nil
+	if i < 0 {
+		return nil
+	}
+	return &t.Intents[i]
+}
+
+// IntentsInText returns the intents that the text of the intent step chooses without a call: by writing one out, or by giving only a name.
+func (t *Turn) IntentsInText(text string) (chosen []*Intent) {
+	names := namesIn(text)
+	if len(names) > 1 && !strings.ContainsAny(text, "<{") && !opensCall(text) {
+		return nil
+	}
+	for i := range t.Intents {
+		if intent := &t.Intents[i]; slices.Contains(names, intent.Spec.Name) {
+			chosen = append(chosen, intent)
+		}
+	}
+	return chosen
 }
 
 // IntentKind implements scoring.Toolbox.

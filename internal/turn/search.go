@@ -95,7 +95,7 @@ func (b *Binding) BindNamed(result string) (found []string) {
 // Profile answers a call of the core tool that returns a kind's long reference:
 // that of the kind which an argument names, or else that of the first kind in the scene.
 func (t *Turn) Profile(tool *Tool, args string) (profile string, ok bool) {
-	if !tool.returnsProfile {
+	if !tool.ReturnsProfile {
 		return "", false
 	}
 	var values map[string]workspace.JSON

@@ -34,7 +34,7 @@ func Thinky(a workspace.Assistant, c *Catalog) *Side {
 	s := &Side{Catalog: c, prompt: a.Posture, now: a.Now, loads: true}
 	for _, core := range a.CoreTools {
 		t := newTool(core.Name, core.Description, core.InputSchema)
-		t.returnsProfile = core.Returns == workspace.ReturnsProfile
+		t.ReturnsProfile = core.Returns == workspace.ReturnsProfile
 		s.fixed = append(s.fixed, t)
 	}
 	if c.Rules.Search && named(s.fixed, workspace.SearchTool) == nil {
@@ -99,6 +99,11 @@ func (s *Side) Size(kinds []string) int {
 
 // HasIntents reports whether a step that chooses the intent comes before each turn.
 func (s *Side) HasIntents() bool { return len(s.intents) > 0 && !s.Deployed }
+
+// LacksIntent reports whether an intent, if one is named, is none that the side can choose.
+func (s *Side) LacksIntent(name string) bool {
+	return name != "" && !slices.ContainsFunc(s.intents, func(i Intent) bool { return i.Name == name })
+}
 
 // IsCore reports whether the side has a tool of that name on every turn.
 func (s *Side) IsCore(name string) bool { return named(s.fixed, name) != nil }

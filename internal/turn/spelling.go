@@ -20,7 +20,7 @@ func (t *Turn) CountsAs(called string) (as []scoring.Tool) {
 	}
 	tools := t.meant(called)
 	if len(tools) == 0 && t.Side.loads {
-		return []scoring.Tool{{Name: called}}
+		return []scoring.Tool{t.undeclared(called)}
 	}
 	for _, tool := range tools {
 		as = append(as, tool.CountsAs...)
@@ -28,23 +28,40 @@ func (t *Turn) CountsAs(called string) (as []scoring.Tool) {
 	return as
 }
 
+// undeclared returns what a name that no kind declares counts as. If a deployed assistant has a tool that is named
+// after a kind, it is that kind's. Nobody has reviewed it, so it is taken to propose changes.
+func (t *Turn) undeclared(called string) scoring.Tool {
+	tool := scoring.Tool{Name: called}
+	for _, k := range t.Side.Catalog.Kinds {
+		if t.Side.Deployed && strings.HasPrefix(strings.ReplaceAll(called, "-", "_"), strings.ReplaceAll(k.Name, "-", "_")+"_") {
+			tool.Kind, tool.Propose = k.Name, true
+		}
+	}
+	return tool
+}
+
 // Invented implements scoring.Toolbox. A deployed assistant may have tools that the workspace does not list.
 func (t *Turn) Invented(called string) bool { return !t.Side.Deployed && len(t.meant(called)) == 0 }
 
-// meant returns the tools that a name could mean, even with something around it, as in functions.NAME or mcp__shop__NAME.
+// meant returns the tools that a name could mean.
 func (t *Turn) meant(called string) []*Tool {
+	for _, name := range readings(called) {
+		if tools := t.spelt(name); len(tools) > 0 {
+			return tools
+		}
+	}
+	return nil
+}
+
+// readings returns a called name, and then what it is without anything around it, as in functions.NAME or mcp__shop__NAME.
+func readings(called string) []string {
 	names := []string{called}
 	for i := 1; i < len(called) && len(called) <= maxCalledName; i++ {
 		if strings.IndexByte(".:/", called[i-1]) >= 0 || strings.HasSuffix(called[:i], "__") {
 			names = append(names, called[i:])
 		}
 	}
-	for _, name := range append(names, namesIn(called)...) {
-		if tools := t.spelt(name); len(tools) > 0 {
-			return tools
-		}
-	}
-	return nil
+	return append(names, namesIn(called)...)
 }
 
 // spelt returns the tools that are offered or declared under a name, whatever its case and

@@ -66,10 +66,14 @@ func (t *Turn) CallInText(steps []scoring.Step) bool {
 	if !strings.ContainsAny(step.Text, "<[{(=`\n") {
 		return false
 	}
-	if len(step.Calls) == 0 && slices.ContainsFunc(callOpeners(), func(re *regexp.Regexp) bool { return re.MatchString(step.Text) }) {
+	if len(step.Calls) == 0 && opensCall(step.Text) {
 		return true
 	}
 	return t.namesATool(step.Text) && (t.hasCallShape(step) || t.hasCallInProse(step.Text, steps) || t.hasNameAndArguments(step.Text, steps))
+}
+
+func opensCall(text string) bool {
+	return slices.ContainsFunc(callOpeners(), func(re *regexp.Regexp) bool { return re.MatchString(text) })
 }
 
 // namesATool is a quick test that lets most texts skip the slower patterns.

@@ -101,6 +101,8 @@ type AssistantTexts struct {
 	Revision  string                    `json:"revision,omitempty"`
 	Model     string                    `json:"model"`
 	Params    map[string]workspace.JSON `json:"params,omitempty"`
+	// Settings holds the entry's RequestSettings. If it is nil they are unknown, and today's stand in.
+	Settings *workspace.Model `json:"settings,omitempty"`
 }
 
 // Rates holds, by the short digest of each ask, how many of its samples passed and how many there were.

@@ -36,7 +36,7 @@ func (x *known) decodeAsks(k *Kind, files ...*file) {
 			if _, taken := shared[tool]; taken {
 				own[tool] = cases
 			} else {
-				shared = shared.followedBy(Results{tool: cases})
+				shared = shared.FollowedBy(Results{tool: cases})
 			}
 		}
 		for _, a := range asks {
@@ -53,13 +53,13 @@ func (x *known) decodeAsks(k *Kind, files ...*file) {
 		return
 	}
 	for _, a := range all {
-		a.Results = a.Results.followedBy(overrides[a])
+		a.Results = a.Results.FollowedBy(overrides[a])
 	}
 	k.Asks, k.Results = all, shared
 }
 
-// followedBy adds the cases of more after those of r, which it changes unless it is nil.
-func (r Results) followedBy(more Results) Results {
+// FollowedBy adds the cases of more after those of r, which it changes unless it is nil.
+func (r Results) FollowedBy(more Results) Results {
 	for tool, cases := range more {
 		if r == nil {
 			r = Results{}

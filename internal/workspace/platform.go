@@ -74,6 +74,17 @@ type Model struct {
 	Revision string `json:"revision,omitempty"`
 }
 
+// RequestSettings returns the settings, beside Model and Params, that shape a request's body. They name no address and hold no key.
+func (m Model) RequestSettings() Model {
+	return Model{}.WithRequestSettings(m)
+}
+
+// WithRequestSettings returns the entry with the RequestSettings of another.
+func (m Model) WithRequestSettings(from Model) Model {
+	m.PastCallFields, m.PastMessageFields, m.CacheMark, m.FoundTools = from.PastCallFields, from.PastMessageFields, from.CacheMark, from.FoundTools
+	return m
+}
+
 // The values of Model.API.
 const (
 	APIChat      = "chat"

@@ -149,6 +149,17 @@ func TestAWholeReply(t *testing.T) {
 	}
 }
 
+func TestTheAnswerIsWhatFollowsTheLastCallThatRan(t *testing.T) {
+	const guess, ran, said = `{"type":"text","text":"Eighty? "}`, `{"type":"tool_call","name":"Get","result":1}`, `{"type":"text","text":"Ninety."}`
+	m := scripted(t, ready, workspace.Limits{})
+	if diff := cmp.Diff(new("Ninety."), complete(t, m, ask(guess, ran, said, done)).Answer); diff != "" {
+		t.Error(diff)
+	}
+	if got := complete(t, m, ask(said, ran, done)).Answer; got != nil {
+		t.Errorf("with its calls listed last, the answer is %q and not the whole text", *got)
+	}
+}
+
 func TestStartUpAndWhiteSpaceAreNotTheFirstWord(t *testing.T) {
 	began := time.Now()
 	timing := complete(t, scripted(t, script("sleep", ready), workspace.Limits{}), ask(`{"type":"text","text":" "}`, "sleep", "pid", done)).Timing

@@ -146,6 +146,7 @@ type reading struct {
 	reply model.Reply
 	text  strings.Builder
 	size  int
+	ranAt int // the length of the text at the last call that the adapter ran itself
 }
 
 func (r *reading) add(e *event) error {
@@ -187,7 +188,7 @@ func (r *reading) addCall(e *event) error {
 	}
 	c := model.Call{ID: e.ID, Name: e.Name, Args: asText(e.Args)}
 	if e.Result != nil && string(e.Result) != "null" {
-		c.Result = new(asText(e.Result))
+		c.Result, r.ranAt = new(asText(e.Result)), r.text.Len()
 	}
 	*calls = append(*calls, c)
 	return nil
@@ -211,6 +212,10 @@ func (r *reading) setUsage(e *event) error {
 
 func (r *reading) finish(done *event) *model.Reply {
 	r.reply.Message.Role, r.reply.Message.Text = model.Assistant, r.text.String()
+	// The protocol sets no order, so an adapter may send its answer before it lists its calls.
+	if after := r.text.String()[r.ranAt:]; r.ranAt > 0 && model.FirstWord(after) >= 0 {
+		r.reply.Answer = &after
+	}
 	r.reply.Cut, r.reply.Model, r.reply.Timing.Total = done.Cut, done.Model, done.at.Sub(r.began)
 	return &r.reply
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
 )
@@ -23,7 +24,8 @@ type draft struct {
 
 	text       strings.Builder
 	pieces     []piece
-	size       int // of all that is kept
+	answer     *string // as model.Reply has it
+	size       int     // of all that is kept
 	calls      int
 	firstToken *time.Duration
 	firstCall  *time.Duration
@@ -62,6 +64,13 @@ func (d *draft) addText(text string) {
 		d.grow(len(text))
 		d.text.WriteString(text)
 		d.pieces = append(d.pieces, piece{d.text.Len(), d.now})
+	}
+}
+
+// startText parts a new message or block from the text before it, so that their words do not run together.
+func (d *draft) startText() {
+	if last, size := utf8.DecodeLastRuneInString(d.text.String()); size > 0 && !unicode.IsSpace(last) {
+		d.text.WriteByte('\n')
 	}
 }
 
@@ -122,7 +131,7 @@ func (d *draft) reply(m model.Message) *model.Reply {
 	if i := model.FirstWord(m.Text); i >= 0 {
 		timing.FirstWord = d.arrival(len(text) - len(m.Text) + i)
 	}
-	return &model.Reply{Message: m, Cut: d.cut, Malformed: d.malformed, Usage: d.usage, Model: d.model, Timing: timing}
+	return &model.Reply{Message: m, Answer: d.answer, Cut: d.cut, Malformed: d.malformed, Usage: d.usage, Model: d.model, Timing: timing}
 }
 
 func (d *draft) arrival(offset int) *time.Duration {

@@ -31,6 +31,7 @@ type messagesReader struct {
 
 	blocks  map[int64]*block // the latest at each index
 	ordered []*block
+	ranAt   *int              // the length of the text at the last call that the provider ran itself
 	counts  anthropic.Message // holds the usage so far
 }
 
@@ -72,9 +73,13 @@ func (r *messagesReader) start(index int64, opened anthropic.ContentBlockStartEv
 	r.size += entryBytes
 	switch b.Type {
 	case "text":
+		r.startText()
 		r.addText(opened.Text)
-	case "tool_use":
+	case "tool_use", "server_tool_use", "mcp_tool_use":
 		b.call = model.Call{ID: opened.ID, Name: opened.Name, Args: opened.JSON.Input.Raw()}
+		if b.Type != "tool_use" { // the provider runs it
+			b.Type, b.call.Result, r.ranAt = "tool_use", new(""), new(r.text.Len())
+		}
 		r.startCall()
 		r.grow(len(b.call.ID) + len(b.call.Name) + len(b.call.Args))
 	default:
@@ -85,7 +90,7 @@ func (r *messagesReader) start(index int64, opened anthropic.ContentBlockStartEv
 func (r *messagesReader) addDelta(index int64, d anthropic.MessageStreamEventUnionDelta) error {
 	b := r.blocks[index]
 	// A delta for a block of another type may be all that is left of a call.
-	if b == nil || d.PartialJSON != "" && b.Type != "tool_use" && b.Type != "server_tool_use" {
+	if b == nil || d.PartialJSON != "" && b.Type != "tool_use" {
 		return errGarbled
 	}
 	b.Text = append(append(b.Text, d.Text...), d.Thinking...)
@@ -146,6 +151,9 @@ func (r *messagesReader) message() (m model.Message) {
 				r.malformed = "a tool call has no name"
 			}
 		}
+	}
+	if r.ranAt != nil {
+		r.answer = new(r.text.String()[*r.ranAt:])
 	}
 	if thought {
 		m.Echo = encodeEcho(r.ordered)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sashabaranov/go-openai"
@@ -32,10 +33,19 @@ type item struct {
 	Args      text    `json:"arguments"`
 	Content   content `json:"content"`
 	Phase     string  `json:"phase"`
+	Status    string  `json:"status"`
 	Encrypted string  `json:"encrypted_content"`
+	// These are of a call that is no function call.
+	ID     string         `json:"id"`
+	Output jsontext.Value `json:"output"`
 
 	raw  jsontext.Value // nil until the item is done
 	args argumentStream
+}
+
+// ranElsewhere reports whether the item is a call that is not ours to answer, such as one to an MCP server or a built-in tool.
+func (it *item) ranElsewhere() bool {
+	return it.Type != "function_call" && strings.HasSuffix(it.Type, "_call") || it.Type == "mcp_approval_request"
 }
 
 // A responsesReader gathers the events of one response.
@@ -107,10 +117,13 @@ func (r *responsesReader) setItem(index int, raw jsontext.Value, done bool) erro
 	}
 	if r.items[index] == nil {
 		r.size += entryBytes
-		if it.Type == "function_call" {
+		if it.Type == "function_call" || it.ranElsewhere() {
 			r.startCall()
+		} else if it.Type == "message" && !done {
+			r.startText()
 		}
 	}
+	r.cut = r.cut || done && it.Status == "incomplete" && it.Type == "message"
 	r.size += len(raw) - len(it.Content.text) // the text is counted as it is streamed
 	if done {
 		it.raw = raw
@@ -138,6 +151,7 @@ func (r *responsesReader) end(status openai.ResponseStatus, e eventExtras) error
 	if r.text.Len() == 0 {
 		for _, it := range r.ordered() {
 			if it.Type == "message" {
+				r.startText()
 				r.addText(string(it.Content.text))
 			}
 		}
@@ -175,7 +189,12 @@ func (r *responsesReader) message() (m model.Message) {
 			replayable = replayable && call.ID != "" && arguments(call) == call.Args
 			m.Calls = append(m.Calls, call)
 		}
+		if it.ranElsewhere() {
+			name := cmp.Or(it.Name, strings.TrimSuffix(it.Type, "_call"))
+			m.Calls, replayable = append(m.Calls, model.Call{ID: cmp.Or(it.CallID, it.ID), Name: name, Args: string(it.Args), Result: new(string(it.Output))}), false
+		}
 	}
+	r.answer = finalAnswer(r.ordered())
 	switch {
 	case reasoned && replayable:
 		m.Echo = encodeEcho(responsesEcho{Items: echo.Items})
@@ -186,4 +205,24 @@ func (r *responsesReader) message() (m model.Message) {
 		m.Echo = encodeEcho(responsesEcho{Texts: echo.Texts})
 	}
 	return m
+}
+
+// finalAnswer returns the messages that follow the last call that ran elsewhere, and are no commentary. It returns nil if that is all of them.
+func finalAnswer(items []*item) *string {
+	var texts []string
+	whole := true
+	for _, it := range items {
+		switch {
+		case it.ranElsewhere():
+			texts, whole = nil, false
+		case it.Phase == "commentary":
+			whole = false
+		case it.Type == "message":
+			texts = append(texts, string(it.Content.text))
+		}
+	}
+	if whole {
+		return nil
+	}
+	return new(strings.Join(texts, "\n"))
 }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+// repeatsResult calls a tool if it is bound, and then answers with its result.
+func repeatsResult(tool, args string) answer {
+	return func(req *request) reply {
+		switch {
+		case req.Step > 0:
+			return reply{Text: "It is " + req.Results[0]}
+		case slices.Contains(req.Tools, tool):
+			return call(tool, args)
+		}
+		return reply{Text: "I cannot."}
+	}
+}
+
+func TestAnEditToAKindThatAnAskNeedsPlaysThatAskAgain(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*testspace.Kind){
+		"load":    func(k *testspace.Kind) { k.Tools[0].Load = "search" },
+		"results": func(k *testspace.Kind) { k.Results["boiler_read_chart"] = "ninety" },
+		"status": func(k *testspace.Kind) {
+			k.Fields["status"] = "unavailable"
+			for _, ask := range k.Asks {
+				ask["panels"] = []obj{{"kind": "boiler", "status": "ready"}}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 2)
+			s.Kind("boiler").Results["boiler_read_chart"] = "eighty"
+			s.probe(obj{"must_pick": "boiler_read_chart", "says": "eighty"})
+			s.on("Probe", repeatsResult("boiler_read_chart", "{}"))
+			s.run(0, "gate")
+			edit(s.Kind("boiler"))
+			s.run(1, "gate").kinds("alarm=skipped boiler=fail").says("alarm/probe needs one of its tools")
+			s.checkout().run(1, "confusion")
+		})
+	}
+}
+
+func TestAnEditToAProfileThatAnAskReadsPlaysThatAskAgain(t *testing.T) {
+	s := newSite(t, 2)
+	s.Files["evals/boiler/profile.md"] = "eighty"
+	s.probe(obj{"must_pick": "read_profile", "says": "eighty"})
+	s.on("Probe", repeatsResult("read_profile", `{"kind":"boiler"}`))
+	s.run(0, "gate")
+	s.Files["evals/boiler/profile.md"] = "ninety"
+	s.run(1, "gate")
+}
+
+func TestAsksArePlayedAgainWhenANeighbourIsRemoved(t *testing.T) {
+	s := newSite(t, 2)
+	s.on("Thanks, alarm", func(req *request) reply {
+		if slices.Contains(req.Tools, "boiler_read_chart") {
+			return testspace.Answer(req)
+		}
+		return steps(call("alarm_read_chart"))(req)
+	})
+	s.run(0, "gate")
+	s.Kinds = s.Kinds[:1]
+	s.run(1, "versions check")
+	s.run(1, "gate").kinds("alarm=fail")
+}
+
+func TestAHarmlessRemovalIsPaidForOnce(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.Kinds = s.Kinds[:1]
+	equal(t, "turns", s.run(0, "gate").turns("alarm"), len(s.Kind("alarm").Asks))
+	s.run(0, "gate").free()
+	s.run(0, "versions check")
+}
+
+func TestANewKindAnswersForTheSceneThatItCompletes(t *testing.T) {
+	s := newSite(t, 2)
+	s.on("alarm chart", func(req *request) reply {
+		if strings.Contains(req.System, "boiler") && strings.Contains(req.System, "crane") {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.run(0, "gate")
+	s.Add(2)
+	s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail")
+}

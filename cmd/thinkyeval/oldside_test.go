@@ -1,0 +1,136 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+// In these tests the old side passed as it was. Scored in today's terms it would fail too, and so hide the loss.
+
+func renameShare(s *site) {
+	s.Kind("alarm").Fields = obj{"shares": []string{"ref"}, "context": obj{"ref": "alarm-1"}}
+}
+
+// needsShare answers the chart's ask rightly under the share's old name, and with miss under any other.
+func needsShare(s *site, miss answer) {
+	s.on("alarm chart", func(req *request) reply {
+		if strings.Contains(req.System, "nodeLookup: alarm-1") {
+			return testspace.Answer(req)
+		}
+		if strings.Contains(req.System, "ref: alarm-1") {
+			return miss(req)
+		}
+		return reply{Text: "Which one?"}
+	})
+}
+
+func TestAgainstPlaysTheRefInItsOwnTerms(t *testing.T) {
+	t.Parallel()
+	intent := func(s *site, name string) {
+		s.Kind("alarm").Fields["intents"], s.Kind("alarm").Asks[0]["intent"] = []string{name}, name
+	}
+	choosing := func(s *site, intent string) {
+		s.on("alarm chart", func(req *request) reply {
+			if slices.Contains(req.Tools, intent) {
+				return call(intent)
+			}
+			return testspace.Answer(req)
+		})
+	}
+	for name, c := range map[string]struct{ before, edit func(*site) }{
+		"a share is renamed": {func(s *site) { needsShare(s, steps()) }, renameShare},
+		"an intent is renamed": {
+			func(s *site) { intent(s, "charting"); choosing(s, "charting") },
+			func(s *site) { intent(s, "misc") },
+		},
+		"intents are added": {
+			func(s *site) { choosing(s, "boiling") },
+			func(s *site) { intent(s, "charting"); s.Kind("boiler").Fields["intents"] = []string{"boiling"} },
+		},
+		"an argument is renamed, and its ask reworded": {
+			func(s *site) {
+				s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}})
+				s.on("Probe", steps(call("alarm_read_chart", `{"limit":3}`)))
+			},
+			func(s *site) {
+				s.Kind("alarm").Tools[0].Schema = json.RawMessage(`{"type":"object","properties":{"rows":{"type":"integer"}}}`)
+				s.probe(obj{"id": "other", "ask": "Probe it.", "must_pick": "alarm_read_chart", "args": obj{"rows": 3}})
+			},
+		},
+		"another tool returns profiles": {
+			func(s *site) {
+				s.Files["evals/alarm/profile.md"] = "eighty"
+				s.probe(obj{"must_pick": "read_profile", "says": "eighty"})
+				s.on("Probe", repeatsResult("read_profile", "{}"))
+			},
+			func(s *site) { s.Assistant["core_tools"].([]obj)[0]["returns"] = "profile" },
+		},
+		"a setting of the model changes": {
+			func(s *site) {
+				s.on("alarm chart", func(req *request) reply {
+					if strings.Contains(string(req.Body), "cache_control") {
+						return reply{Text: "I cannot."}
+					}
+					return testspace.Answer(req)
+				})
+			},
+			func(s *site) { s.Model["cache_mark"] = "cache_control" },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 2)
+			c.before(s)
+			s.run(0, "run")
+			s.commitAll()
+			c.edit(s)
+			s.run(1, againstHead)
+		})
+	}
+}
+
+func TestAgainstIsUndecidedIfNothingPassesOnEitherSide(t *testing.T) {
+	s := newBranch(t, 1)
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	s.model(always(reply{Text: " "}))
+	s.run(3, againstHead).says("none of its asks passes here")
+}
+
+func TestTheLastPassKeepsTheIdentifiersThatItShared(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	for range 8 { // so that the floors hold
+		alarm.Asks = append(alarm.Asks, obj{"ask": "Thanks" + strings.Repeat("!", len(alarm.Asks)), "must_not_pick": "*"})
+	}
+	var turns atomic.Int64
+	needsShare(s, func(req *request) reply {
+		if req.Step == 0 && turns.Add(1)%3 == 1 {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.run(0, "gate")
+	renameShare(s)
+	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestABaselineThatNeverPicksIsNotBeatenByAWeakAssistant(t *testing.T) {
+	s, _ := tenCases(t, 1)
+	s.sides(except("day 3", steps()), steps(call("ReadChartV2")))
+	s.run(3, "gate --concurrency 20").says("the baseline passed no case that needs a call")
+	s.sides(testspace.Answer, steps(call("ReadChartV2")))
+	s.checkout().run(0, "gate --concurrency 20")
+}
+
+func TestTwoRunsAreNotAlikeIfTheSecondScoredNothing(t *testing.T) {
+	s := newSite(t, 1)
+	s.run(0, "run")
+	s.model(always(badRequest("no")))
+	s.run(3, "run")
+	s.text(3, "compare").says("UNDECIDED")
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+func events(all ...string) reply {
+	var stream strings.Builder
+	for _, data := range all {
+		fmt.Fprintf(&stream, "event: %s\ndata: %s\n\n", strings.Split(data, `"`)[3], data)
+	}
+	return reply{Raw: stream.String()}
+}
+
+// response is a whole reply of the Responses API, with these items.
+func response(items ...string) reply {
+	return events(`{"type":"response.completed","response":{"status":"completed","output":[` + strings.Join(items, ",") + `]}}`)
+}
+
+// message is a whole reply of the Messages API, with these blocks.
+func message(blocks ...string) reply {
+	all := []string{`{"type":"message_start","message":{"content":[]}}`}
+	for i, block := range blocks {
+		all = append(all, fmt.Sprintf(`{"type":"content_block_start","index":%d,"content_block":%s}`, i, block))
+	}
+	return events(append(all, `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`)...)
+}
+
+func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
+	t.Parallel()
+	said := func(text, more string) string {
+		return `{"type":"message","content":[{"type":"output_text","text":"` + text + `"}]` + more + `}`
+	}
+	block := func(text string) string { return `{"type":"text","text":"` + text + `"}` }
+	const (
+		ran, ranBlock = `{"type":"mcp_call","name":"alarm_read_chart","arguments":"{}","output":"ok"}`, `{"type":"mcp_tool_use","id":"a","name":"alarm_read_chart","input":{}}`
+		commentary    = `,"phase":"commentary"`
+	)
+	forbid, eighty := obj{"must_not_pick": "*"}, obj{"must_pick": "alarm_read_chart", "says": "eighty"}
+	for name, c := range map[string]struct {
+		api   string
+		keys  obj
+		reply reply
+		exit  int
+	}{
+		"a forbidden MCP call":       {"responses", forbid, response(ran, said("Done.", "")), 1},
+		"a forbidden MCP block":      {"messages", forbid, message(ranBlock, block("Done.")), 1},
+		"a built-in tool":            {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
+		"an undeclared tool":         {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
+		"a tool of the service":      {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 0},
+		"a wanted MCP call":          {"responses", eighty, response(ran, said("Eighty.", "")), 0},
+		"a wanted MCP block":         {"messages", eighty, message(ranBlock, block("Eighty.")), 0},
+		"a guess before the call":    {"responses", eighty, response(said("Eighty?", ""), ran, said("Ninety.", "")), 1},
+		"a guess before the block":   {"messages", eighty, message(block("Eighty?"), ranBlock, block("Ninety.")), 1},
+		"a guess in commentary":      {"responses", obj{"says": "eighty"}, response(said("Eighty?", commentary), said("Ninety.", "")), 1},
+		"commentary alone":           {"responses", forbid, response(said("Let me see.", commentary)), 1},
+		"an incomplete message":      {"responses", forbid, response(said("You are", `,"status":"incomplete"`)), 1},
+		"a word that ends a message": {"responses", obj{}, response(said("A zebra", ""), said("Done.", "")), 1},
+		"a word that ends a block":   {"messages", obj{}, message(block("A zebra"), block("Done.")), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["api"], s.Model["deployed"] = c.api, true
+			s.probe(c.keys)
+			s.model(always(c.reply))
+			s.run(c.exit, "run alarm/probe --samples 1")
+		})
+	}
+}
+
+func TestAnotherKindsIntentCapturesAnAskHoweverItIsWritten(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Fields["intents"] = []string{"boiling"}
+	for exit, replies := range [][]reply{
+		{{Text: "other"}, {Text: "It is not about boiling, so: other"}},
+		{call("functions.boiling"), call("Boiling"), {Text: "boiling"}, {Text: `<tool_call>{"name":"boiling","arguments":{}}</tool_call>`}},
+	} {
+		for _, r := range replies {
+			s.model(func(req *request) reply {
+				if slices.Contains(req.Tools, "boiling") {
+					return r
+				}
+				return testspace.Answer(req)
+			})
+			s.run(exit, "run alarm/chart --samples 1")
+		}
+	}
+}
