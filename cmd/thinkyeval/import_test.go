@@ -266,3 +266,22 @@ func (s *site) rewrite(name, text string) {
 	s.t.Helper()
 	must(s.t, os.WriteFile(s.path(name), []byte(text), 0o666))
 }
+
+func TestAnEditToAnImportedFileIsNotPassedUntested(t *testing.T) {
+	s := newSite(t, 1)
+	s.moveToPlain()
+	listing := `[{"name": "get_order", "description": "Looks up an order."}]`
+	s.Files["tools.json"] = listing
+	s.run(0, "import tools --kind shop tools.json")
+	s.Files["tools.json"] = strings.ReplaceAll(listing, ", ", ",\r\n  ")
+	s.run(0, "review")
+	s.Files["tools.json"] = strings.Replace(listing, "Looks up", "Cancels", 1)
+	for _, command := range []string{"review", "run shop", "gate shop"} {
+		equal(t, command+" passes", s.try(command) == 0, false)
+	}
+	s.text(1, "review").says("tools.json has changed since it was imported")
+	s.run(0, "import tools --kind shop tools.json --update")
+	s.run(0, "review")
+	s.Files["tools.json"] = nil
+	s.run(0, "review")
+}

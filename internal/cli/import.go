@@ -10,6 +10,7 @@ import (
 	mcpclient "github.com/thinkyeval/thinkyeval/internal/mcp/client"
 	mcpimport "github.com/thinkyeval/thinkyeval/internal/mcp/import"
 	"github.com/thinkyeval/thinkyeval/internal/words"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -37,7 +38,7 @@ that is not a workspace yet gets a minimal thinkyeval.yaml.`,
 			if len(args) != 1 {
 				return errors.New("name one file of tools, or - for stdin")
 			}
-			sources, err := savedListing(cmd, args[0])
+			sources, err := a.savedListing(cmd, args[0])
 			if err != nil {
 				return err
 			}
@@ -56,13 +57,17 @@ func importFlags(cmd *cobra.Command, opts *mcpimport.Options) {
 	f.BoolVar(&opts.Update, "update", false, "bring a kind's tools up to date, keep its asks, its comments and a copy of the file, and print the difference")
 }
 
-func savedListing(cmd *cobra.Command, file string) ([]mcpimport.Source, error) {
+func (a *app) savedListing(cmd *cobra.Command, file string) ([]mcpimport.Source, error) {
 	data, err := readInput(file, cmd.InOrStdin())
 	if err != nil {
 		return nil, err
 	}
 	listing, err := mcpclient.ParseSaved(file, data)
-	return []mcpimport.Source{{Listing: listing}}, err
+	source := mcpimport.Source{Listing: listing}
+	if file != "-" {
+		source.File = workspace.ImportOf(a.dir, file, data)
+	}
+	return []mcpimport.Source{source}, err
 }
 
 func (a *app) importSources(ctx context.Context, sources []mcpimport.Source, opts mcpimport.Options) error {

@@ -113,7 +113,7 @@ func (m *mcpImporting) readFlags() error {
 func (m *mcpImporting) sources(cmd *cobra.Command) ([]mcpimport.Source, error) {
 	switch {
 	case m.file != "":
-		return savedListing(cmd, m.file)
+		return m.savedListing(cmd, m.file)
 	case m.config != "":
 		data, err := readInput(m.config, cmd.InOrStdin())
 		if err != nil {

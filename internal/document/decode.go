@@ -1,7 +1,6 @@
 package document
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -225,7 +224,8 @@ func (d *Decoder) decodeStruct(n *Node, v reflect.Value) {
 		case !known:
 			d.Errorf(member, "%s", Unknown("key", member.Key, l.keys))
 		case given&(1<<f.index) != 0:
-			d.Errorf(member, "duplicate key %q: it is another spelling of %q", member.Key, cmp.Or(n.Field(f.key).Key, f.key))
+			first := slices.IndexFunc(n.Items, func(other Node) bool { same, ok := l.field(other.Key); return ok && same.index == f.index })
+			d.Errorf(member, "duplicate key %q: it is another spelling of %q", member.Key, n.Items[first].Key)
 		default:
 			if given |= 1 << f.index; member.Shape != Null {
 				d.place(member, v, f.at)

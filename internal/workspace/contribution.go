@@ -6,6 +6,7 @@ type Contribution struct {
 	GuideAt      Position `json:"-"`
 	SharesAt     Position `json:"-"`
 	Kind         string   `json:"kind"`
+	ImportedFrom *Import  `json:"imported_from,omitempty"` // no part of the Version
 	Guide        string   `json:"guide,omitempty"`
 	Shares       Names    `json:"shares,omitempty"`
 	SecretFields Names    `json:"secret_fields,omitempty"`

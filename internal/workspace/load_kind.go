@@ -38,6 +38,7 @@ func (l *loader) readKinds(ctx context.Context) {
 	l.NameTools()
 	l.known = l.index()
 	inParallel(packs, l.readAsksAndProfile)
+	inParallel(packs, l.refuseStaleImport)
 	for _, p := range packs {
 		l.Warnings = append(l.Warnings, p.warnings...)
 	}

@@ -30,6 +30,7 @@ func (i *importer) draft(g *group) (*draft, error) {
 		d.contribution = *earlier
 	}
 	c, rules := &d.contribution, i.ws.Platform.Rules()
+	c.ImportedFrom = g.source.File
 	renamed, err := g.settleNames(i.opts.Prefix || g.wasPrefixed(c.Tools), rules)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (i *importer) warnOfEffects(g *group, before, after []workspace.Tool) {
 			revoked = append(revoked, t.Name)
 		}
 	}
-	i.warnOf(unmarked, g.name+": imported as propose, which fails an ask if called unasked; set effect to read on those that change nothing")
+	i.warnOf(unmarked, g.name+": taken to change things, so a call that no ask wants will fail; in evals/"+g.name+"/contribution.yaml, set effect to read on those that change nothing")
 	i.warnOf(contrary, g.name+": imported with the effect in _meta, which readOnlyHint contradicts")
 	i.warnOf(revoked, g.name+": changed from read to propose, as the listing does not say that they are read-only; set effect to read again on those that change nothing")
 }
@@ -100,7 +101,7 @@ func (i *importer) warnOfAsks(d *draft) {
 		asked := slices.ContainsFunc(k.Asks, func(a *workspace.Ask) bool { return a.Wants(change.Tool) || a.Wants(renaming[change.Tool]) })
 		if change.Change == snapshot.Removed && asked {
 			gone = append(gone, change.Tool)
-		} else if change.Change != snapshot.Removed && change.Tool != "" && change.Field != snapshot.HintField && !asked && !k.Broken() {
+		} else if change.Change != snapshot.Removed && change.Tool != "" && change.Field != snapshot.HintField && !asked && (len(k.Asks) > 0 || !k.Broken()) {
 			unasked = append(unasked, change.Tool)
 		}
 	}

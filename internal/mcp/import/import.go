@@ -29,6 +29,8 @@ type Source struct {
 	*mcpclient.Listing
 	// Name is that of the server, if it has one. It takes the place of Options.Kind.
 	Name string
+	// File is the workspace's file that holds the listing, if one does.
+	File *workspace.Import
 }
 
 // Imported is what an import wrote.
@@ -137,7 +139,7 @@ func (i *importer) write(drafts []*draft, asks map[string][]byte) error {
 		if written.Updated {
 			written.Changes = snapshot.Changes(d.earlier, &d.contribution)
 		}
-		if !written.Updated || len(written.Changes) > 0 {
+		if !written.Updated || len(written.Changes) > 0 || workspace.Digest(d.earlier.ImportedFrom) != workspace.Digest(d.contribution.ImportedFrom) {
 			var err error
 			if written.Copy, err = workspace.RewriteContribution(i.ws.Dir, d.name, d.contribution); err != nil {
 				return err

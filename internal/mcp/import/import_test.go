@@ -52,7 +52,7 @@ func TestImportedKindsRunAtOnce(t *testing.T) {
 		want, warns string
 	}{
 		{ordinary, Options{Kind: "calc"}, "calc: getSum read open-panel, list-primes read open-panel, echo propose open-panel,", "not visible to the model: draw/view"},
-		{ordinary, Options{Kind: "calc", Only: []string{"e*", "d*"}}, "calc: echo propose open-panel,", "imported as propose"},
+		{ordinary, Options{Kind: "calc", Only: []string{"e*", "d*"}}, "calc: echo propose open-panel,", "taken to change things"},
 		{ordinary, Options{Kind: "My-Calc", Prefix: true}, "My-Calc: my_calc_get_sum read open-panel, my_calc_list_primes read open-panel, my_calc_echo propose open-panel,", ""},
 		{platform, Options{}, "alarm: alarm_draft_rule propose open-panel,pump: pump_read_level read selected,", "name no kind"},
 		{platform, Options{Kind: "pump", Prefix: true}, "pump: pump_read_level read selected,", "readOnlyHint contradicts"},

@@ -80,7 +80,7 @@ func listAll(ctx context.Context, servers []namedServer, timeout time.Duration) 
 	for n, server := range servers {
 		group.Go(func() error {
 			listing, err := mcpclient.List(ctx, server.dir, server.Server, timeout)
-			if sources[n] = (Source{listing, server.kind}); err != nil {
+			if sources[n] = (Source{Listing: listing, Name: server.kind}); err != nil {
 				errs[n] = fmt.Errorf("%s: %w", server.kind, err)
 			}
 			return nil

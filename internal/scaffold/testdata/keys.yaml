@@ -72,6 +72,9 @@ Server.call_read_tools: Really call the tools that are reviewed as read.
 
 Contribution: {required: [kind]}
 Contribution.kind: The manager's Type, which is also the name of this folder.
+Contribution.imported_from: The file that the tools were imported from, which the import writes. If that file changes, the kind cannot run until it is imported again.
+Import.file: Its path from the workspace's folder.
+Import.digest: A hash of what it held.
 Contribution.guide: Three to six sentences on what the kind is, with no working rules.
 Contribution.shares: The identifiers that an open panel may tell Thinky.
 Contribution.secret_fields: Fields that must never be shared.
