@@ -51,7 +51,7 @@ func (b *bench) tableCommand() *cobra.Command {
 		Short: "Print each speed target, and whether it is met, as a Markdown table",
 		Example: `  bench/run                                      everything
   bench/run --no-peers --rows throughput,start   thinkyeval and the floor, in seconds
-  bench/run wide --kinds 10,100                  how each command grows`,
+  bench/run wide                                 how each command grows`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if noPeers {

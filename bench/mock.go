@@ -12,7 +12,7 @@ import (
 )
 
 // A mock answers "Show me the alarm chart" with a call of alarm_read_chart, and
-// anything else with a word. Unlike internal/mockmodel it parses no JSON, since
+// anything else with a word. Unlike testkit/mockmodel it parses no JSON, since
 // its work shares the cores with what is measured, and it can answer without streaming.
 type mock struct {
 	*httptest.Server

@@ -86,11 +86,15 @@ func (b *bench) scale() ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []line{line{
-		work:  fmt.Sprintf("Peak memory at %s requests", count(b.manyRequests)),
-		ours:  megabytes(many.mb()) + ", in " + seconds(many.seconds()),
-		other: fmt.Sprintf("itself at %s: %s", count(b.requests), megabytes(few.mb())),
-	}.atMost(many.mb()/few.mb(), 3, "x")}, nil
+	itself := fmt.Sprintf("itself at %s: ", count(b.requests))
+	return []line{
+		line{
+			work: count(b.manyRequests) + " requests at no delay", ours: seconds(many.seconds()), other: itself + seconds(few.seconds()),
+		}.atMost(many.seconds()/few.seconds(), float64(b.manyRequests)/float64(b.requests), "x"),
+		line{
+			work: fmt.Sprintf("Peak memory at %s requests", count(b.manyRequests)), ours: megabytes(many.mb()), other: itself + megabytes(few.mb()),
+		}.atMost(many.mb()/few.mb(), 3, "x"),
+	}, nil
 }
 
 func (b *bench) unchangedGate() ([]line, error) {

@@ -61,7 +61,7 @@ func (b *bench) wideCommand() *cobra.Command {
 			return b.with(func() error { return b.wide(chosen, sizes, asks) })
 		},
 	}
-	cmd.Flags().IntSliceVar(&sizes, "kinds", []int{10, 100, 1000}, "the sizes of workspace")
+	cmd.Flags().IntSliceVar(&sizes, "kinds", []int{10, 100}, "the sizes of workspace")
 	cmd.Flags().IntVar(&asks, "asks", 100, "asks of each kind")
 	cmd.Flags().StringSliceVar(&picked, "rows", nil, "only these of: review, gate-plan, confusion-plan, confusion, merge, compare, against, report, "+
 		"gate, history, plain, traces, mcp, import, serve")
@@ -89,7 +89,7 @@ func probes() []probe {
 		probe{"gate", "The same with a year in the ledger", func(s *site) (sample, error) { return s.offlineIn(s.passedWithYear, "gate") }},
 		probe{"history", "`history` of a year", func(s *site) (sample, error) { return s.offlineIn(s.year, "history") }},
 		probe{"history", "`history` of a year, html", func(s *site) (sample, error) { return s.offlineIn(s.year, "history", "-o", "history.html") }},
-		probe{"plain", fmt.Sprintf("`gate`, plain, %d tools, %d asks for each kind of the column", plainKinds*plainToolsPerKind, plainAsksPerSiteKind), (*site).plainGate},
+		probe{"plain", fmt.Sprintf("First `gate` of a plain workspace of %d tools, %d asks for each kind above", plainKinds*plainToolsPerKind, plainAsksPerSiteKind), (*site).plainGate},
 		probe{"traces", "`import traces`, one for each ask", (*site).importTraces},
 		probe{"mcp", "`mcp`: start and list", (*site).mcp},
 		probe{"import", "`import mcp` of that list", (*site).importMCP},
