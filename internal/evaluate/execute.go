@@ -248,7 +248,7 @@ func (x *execution) describe(d *gate.Decision) *result.Result {
 }
 
 // manyAsks is the size of run from which the Result is a large part of the memory.
-const manyAsks = 25_000
+const manyAsks = 5000
 
 // freeMemory runs before a large run builds its Result, and again before it stores it. Those steps
 // need large blocks, for which the heap would have to grow, since the garbage of sampling is scattered.
