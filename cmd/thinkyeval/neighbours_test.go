@@ -91,3 +91,13 @@ func TestANewKindAnswersForTheSceneThatItCompletes(t *testing.T) {
 	s.Add(2)
 	s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail")
 }
+
+func TestAsksArePlayedAgainWhenANeighbourAnswersOtherwise(t *testing.T) {
+	onBothPlatforms(t, 2, func(t *testing.T, s *site) {
+		s.probe(obj{"must_not_pick": "*"})
+		s.on("Probe", repeatsResult("boiler_read_chart", "{}"))
+		s.run(0, "gate")
+		s.Kind("boiler").Results["boiler_read_chart"] = "a zebra"
+		s.run(1, "gate")
+	})
+}

@@ -44,6 +44,22 @@ func TestAgainstPlaysTheRefInItsOwnTerms(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ before, edit func(*site) }{
 		"a share is renamed": {func(s *site) { needsShare(s, steps()) }, renameShare},
+		"the context changes": {
+			func(s *site) { needsShare(s, nil) },
+			func(s *site) { s.Kind("alarm").Fields["context"] = obj{"nodeLookup": "alarm-1", "unshared": 1} },
+		},
+		"the date goes": {
+			func(s *site) {
+				s.Assistant["now"] = "2031-01-04T09:00:00Z"
+				s.on("alarm chart", func(req *request) reply {
+					if strings.Contains(req.System, "2031") {
+						return testspace.Answer(req)
+					}
+					return reply{Text: "For which day?"}
+				})
+			},
+			func(s *site) { delete(s.Assistant, "now") },
+		},
 		"an intent is renamed": {
 			func(s *site) { intent(s, "charting"); choosing(s, "charting") },
 			func(s *site) { intent(s, "misc") },

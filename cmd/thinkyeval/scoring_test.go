@@ -29,6 +29,7 @@ func TestWhenASamplePasses(t *testing.T) {
 		{"broken-arguments", "fail", pick, turn(call(chart, `{"limit":`))},
 		{"arguments-against-the-schema", "fail", pick, turn(call(chart, `{"limit":"three"}`))},
 		{"arguments-not-an-object", "fail", pick, turn(call(chart, `[]`))},
+		{"an-argument-twice", "fail", limit(3), turn(call(chart, `{"limit":4,"limit":3}`))},
 		{"arguments-mended", "pass", pick, turn(call(chart, `{"limit":"three"}`), call(chart))},
 		{"no-answer", "fail", pick, turn(call(chart), reply{})},
 		{"white-space-is-no-answer", "fail", pick, turn(call(chart), say(" \n"))},

@@ -91,6 +91,13 @@ func TestAForceThatIsCutShortStillShowsInTheLedger(t *testing.T) {
 	s.text(0, "versions list").says("forced")
 }
 
+func TestASelectionThatCannotBePlayedIsAnError(t *testing.T) {
+	s := newSite(t, 1)
+	s.Kind("alarm").Asks[0]["tags"], s.Kind("alarm").Asks[1]["tags"] = "smoke", "safety"
+	s.text(2, "run --tag smoke --tag saftey").says(`closest is "safety"`)
+	s.text(2, "run --scene rival-focused").says("needs another kind")
+}
+
 func TestEmptyResultsAreNoResults(t *testing.T) {
 	s := newSite(t, 1)
 	s.run(0, "gate")

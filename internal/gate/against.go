@@ -84,6 +84,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 	own := edits(contributionEdits(&before.Contribution, &k.Contribution))
 	if was != nil {
 		own.note("profile", "", before.Profile, k.Profile)
+		own.note("context", "", contextText(before.Contribution.Context), contextText(k.Contribution.Context))
 		own.note("status", "", string(before.Contribution.Status), string(k.Contribution.Status))
 	}
 	k.texts = func() versions.Texts { return versions.Texts{Contribution: before.Contribution} }

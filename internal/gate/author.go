@@ -34,6 +34,9 @@ func Author(in Input, a Authoring) (*Plan, error) {
 	if err := p.prepare(a.Ask); err != nil {
 		return nil, err
 	}
+	if h := a.Staging.Harder; h != "" && h != workspace.PanelClosed && len(p.Work.Side.Catalog.Kinds) < 2 {
+		return nil, fmt.Errorf("the scene %s needs another kind as a rival, and the workspace has none", h)
+	}
 	for _, name := range a.Staging.Rivals {
 		if _, err := FindKind(p.Workspace, name); err != nil {
 			return nil, err

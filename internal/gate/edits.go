@@ -2,6 +2,7 @@ package gate
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -86,6 +87,7 @@ func assistantEdits(before, after versions.AssistantTexts) []result.Edit {
 		all.note("the model's settings", "", settings(before), settings(after))
 	}
 	all.note("the core tool that returns profiles", "", profileTool(before.Assistant), profileTool(after.Assistant))
+	all.note("date", "", before.Assistant.Now, after.Assistant.Now)
 	all.note("posture", "", before.Assistant.Posture, after.Assistant.Posture)
 	all.note("the assistant's intents", "", intentsText(before.Assistant.Intents), intentsText(after.Assistant.Intents))
 	all.noteTools(asTools(before.Assistant.CoreTools), asTools(after.Assistant.CoreTools))
@@ -98,6 +100,15 @@ func profileTool(a workspace.Assistant) string {
 		return a.CoreTools[i].Name
 	}
 	return ""
+}
+
+// contextText lists a context's identifiers, a line each.
+func contextText(c workspace.Context) string {
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		lines = append(lines, name+": "+string(c[name]))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func intentsText(intents []workspace.Intent) string {

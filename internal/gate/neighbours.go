@@ -22,13 +22,13 @@ func (p *Plan) allKindsDigest() string {
 	return versions.Short(workspace.Digest(parts))
 }
 
-// neighboursDigest digests what other kinds add to the own scenes of a kind's asks: what the model sees of
-// those that are open there, and what the tools that the asks want or allow would answer.
+// neighboursDigest digests what other kinds add to the own scenes of a kind's asks: the texts, results and
+// profiles of those that are open there, and of those whose tools the asks want or allow.
 func (p *Plan) neighboursDigest(k *Kind) string {
 	side, parts := p.Work.Side, map[string]bool{}
 	for _, name := range side.Planner.Neighbours(k.entry, k.Asks) {
 		if other := p.byName[name]; other != nil && other.entry != nil {
-			parts[other.rivalDigest+other.parts["status"]] = true
+			parts[name+other.basis] = true
 		}
 	}
 	named := map[string]bool{}

@@ -108,7 +108,6 @@ func (p *Plan) refAssistant() *earlierAssistant {
 	then, today := &p.ref.Workspace.Platform, p.Work.Side.Endpoint
 	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: today}
 	f.texts.Assistant = then.Assistant
-	f.texts.Assistant.Now = p.Workspace.Platform.Assistant.Now // the asks were written for today's date
 	name := cmp.Or(p.ref.Model, then.Assistant.Model, p.Model)
 	entry, listed := then.Models[name]
 	switch {
@@ -128,11 +127,14 @@ func (p *Plan) refAssistant() *earlierAssistant {
 	return f
 }
 
-// asItWas returns a kind with the ref's texts, and with today's context, results and effects, so that the sides differ only in what is on trial.
+// asItWas returns a kind with the ref's texts and context, and with today's results and effects, so that the sides differ only in what is on trial.
 func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
-	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: k.withTodaysContext(old.Contribution), Profile: old.Profile, Results: workspace.Results{}}
+	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
 	c := &was.Contribution
-	c.Tools = slices.Clone(c.Tools)
+	c.SecretFields, c.Tools = k.Contribution.SecretFields, slices.Clone(c.Tools)
+	if !slices.Equal(c.Shares, k.Contribution.Shares) { // a context that an ask gives its own panel is in today's terms
+		c.Shares = slices.Concat(c.Shares, k.Contribution.Shares)
+	}
 	maps.Copy(was.Results, k.Results)
 	for i, t := range c.Tools {
 		if now := toolOf(&k.Contribution, t.Name); now != nil {
@@ -145,18 +147,20 @@ func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 }
 
 // counterpart returns the ask that the ref's side plays for one of today's, or nil if it could play none.
-// An ask that names a tool or an intent which has since been renamed, or given another schema, is scored there as the
-// ref wrote it, with the ref's results. By today's names the ref would fail every sample, and nothing could be worse than that.
+// An ask that may be written for a name, a schema, a context or a date which the ref lacks is scored there as the
+// ref wrote it, with the ref's results. In today's terms the ref would fail every sample, and nothing could be worse than that.
 func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	then := p.ref.side
-	if then.Catalog.Kind(k.Name) == nil {
+	was := then.Catalog.Kind(k.Name)
+	if was == nil {
 		return nil
 	}
 	differs := func(name string) bool {
 		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
 		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
 	}
-	unwinnable := then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
+	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
+	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
 	if old := p.ref.Workspace.Kind(k.Name); old != nil && (unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)) {
 		i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
 		if i < 0 {

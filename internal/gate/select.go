@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -47,6 +48,9 @@ func (p *Plan) selectAsks(adHoc *workspace.Ask) error {
 	if adHoc != nil {
 		return p.selectAdHoc(ids, *adHoc)
 	}
+	if err := p.checkTags(); err != nil {
+		return err
+	}
 	for _, k := range p.Kinds {
 		if len(ids) == 0 || ids[k] != nil {
 			if err := k.choose(ids[k], p.Tags); err != nil {
@@ -56,6 +60,27 @@ func (p *Plan) selectAsks(adHoc *workspace.Ask) error {
 	}
 	if !slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.selected }) {
 		return fmt.Errorf("no selected ask has the tag %s", strings.Join(p.Tags, " or "))
+	}
+	return nil
+}
+
+// checkTags refuses a tag that no ask of the workspace has. Beside other tags it would leave its asks out unnoticed.
+func (p *Plan) checkTags() error {
+	if len(p.Tags) < 2 || slices.ContainsFunc(p.Workspace.Kinds, (*workspace.Kind).Broken) {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, k := range p.Kinds {
+		for _, ask := range k.Asks {
+			for _, tag := range ask.Tags {
+				known[strings.ToLower(tag)] = true
+			}
+		}
+	}
+	for _, tag := range p.Tags {
+		if len(known) > 0 && !known[strings.ToLower(tag)] {
+			return fmt.Errorf("no ask has the tag %q; closest is %q", tag, workspace.Nearest(tag, slices.Sorted(maps.Keys(known))))
+		}
 	}
 	return nil
 }

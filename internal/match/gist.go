@@ -36,7 +36,7 @@ func isFiller(before, r rune, after string) bool {
 	case '-':
 		return !unicode.IsDigit(first(strings.TrimPrefix(strings.TrimLeftFunc(after, isCurrency), "."))) || inWord(before)
 	case '!':
-		return first(after) != '='
+		return first(after) != '=' && (inWord(before) || !unicode.IsLetter(first(after))) // != and !contains negate
 	case '#', '%', '&', '@':
 		return false
 	}

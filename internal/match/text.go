@@ -58,9 +58,10 @@ func (t Text) MaySay(phrase string) bool {
 		readings = append(readings, shown.marked, shown.bare)
 	}
 	want := withoutTrailingZeros(NewText(phrase).marked)
-	return slices.ContainsFunc(slices.Compact(readings), func(text string) bool {
+	inOtherGroups := longNumber.MatchString(want) && has(withoutGaps(t.bare), withoutGaps(want), mayStandAlone)
+	return inOtherGroups || slices.ContainsFunc(slices.Compact(readings), func(text string) bool {
 		text = withoutTrailingZeros(text)
-		return has(text, want, mayStandAlone) ||
+		return has(text, want, mayStandAlone) || has(withoutHyphens(text), withoutHyphens(want), mayStandAlone) ||
 			strings.ContainsFunc(want, unicode.IsDigit) && has(tightNumbers(text), spacedUnit.ReplaceAllString(want, "$1$2"), mayStandAlone)
 	})
 }
@@ -71,8 +72,17 @@ var (
 	link       = regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`)
 	mask       = regexp.MustCompile(`\bxx+(\d)`)
 	spacedUnit = regexp.MustCompile(`(\d) ([\pL%°])`)
+	longNumber = regexp.MustCompile(`^(\d[ -]?){8,}$`)
+	digitGap   = regexp.MustCompile(`(\d)[ -](\d)`)
+	wordHyphen = regexp.MustCompile(`(\pL)-(\pL)`)
 	dotted     = regexp.MustCompile(`\d+(\.\d+)+`)
 )
+
+// withoutGaps joins the groups in which a card's or a telephone's number is written.
+func withoutGaps(s string) string { return digitGap.ReplaceAllString(s, "$1$2") }
+
+// withoutHyphens writes API-key as API key.
+func withoutHyphens(s string) string { return wordHyphen.ReplaceAllString(s, "$1 $2") }
 
 // tightNumbers writes 80 kg as 80kg, and the masked xxxx4242 as 4242.
 func tightNumbers(s string) string {
@@ -105,13 +115,24 @@ func has(text, phrase string, fits func(before, phrase, after string) bool) bool
 }
 
 func standsAlone(before, phrase, after string) bool {
-	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase)
+	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
+		!inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !thousandsFollow.MatchString(after))
 }
 
-// mayStandAlone also takes an underscore for the end of a word, and a comma for the end of a number.
+// thousandsFollow matches what makes 80 into 80k or 80 000.
+var thousandsFollow = regexp.MustCompile(`^(k| 000)\b`)
+
+// inLongerOperator reports whether a phrase's operator is only part of another: = of !=, < of <=, or contains of !contains.
+func inLongerOperator(before, phrase, after string) bool {
+	isOperator := func(r rune) bool { return strings.ContainsRune("!<>=~", r) }
+	negated := last(before) == '!' && !inWord(last(strings.TrimSuffix(before, "!"))) && unicode.IsLetter(first(phrase))
+	return negated || isOperator(last(before)) && isOperator(first(phrase)) || last(phrase) != '!' && isOperator(last(phrase)) && isOperator(first(after))
+}
+
+// mayStandAlone also takes an underscore for the end of a word, a comma for the end of a number, and a colon for the end of an address.
 func mayStandAlone(before, phrase, after string) bool {
 	return (first(phrase) == '_' || last(before) == '_' || last(before) == ',' || startsWhole(before, phrase)) &&
-		(last(phrase) == '_' || first(after) == '_' || first(after) == ',' || endsWhole(phrase, after))
+		(last(phrase) == '_' || first(after) == '_' || first(after) == ',' || first(after) == ':' && strings.Contains(phrase, ".") || endsWhole(phrase, after))
 }
 
 // negativeAmount reports whether a phrase such as $80 or 80 is found in -$80.

@@ -29,6 +29,11 @@ func TestSays(t *testing.T) {
 		{"*.log", []string{"rm *.log", "`*.log`"}, []string{"app.log", ".log"}},
 		{"__init__", []string{"def __init__(self)"}, []string{"init"}},
 		{"**Sign** `in`", []string{"sign in"}, nil},
+		{"80", []string{"80 kg", "80km"}, []string{"80k", "80 000"}},
+		{"= 80", []string{"Temp = 80"}, []string{"Temp != 80", "Temp >= 80"}},
+		{"Temp <", []string{"Temp < 80"}, []string{"Temp <> 80", "Temp <= 80"}},
+		{"contains hot", []string{"Yes! Contains hot", "Yes!Contains hot"}, []string{"Name !contains hot"}},
+		{"Done!", []string{"Done!!"}, nil},
 		{"23", nil, []string{"2*3"}},
 	} {
 		for want, texts := range map[bool][]string{true: c.in, false: c.not} {
@@ -46,6 +51,7 @@ func TestMaySay(t *testing.T) {
 		true: {
 			{"**", "It is **shipped**."}, {"```", "```go"}, {"sk_live_", "sk_live_abc"}, {"sk_live", "sk_live_abc"}, {"_key", "api_key"},
 			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
+			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {

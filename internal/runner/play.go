@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/thinkyeval/thinkyeval/internal/model"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
@@ -104,6 +106,8 @@ func (p *play) check(calls []model.Call) []scoring.Call {
 		if !c.Unbound {
 			if err := tool.Schema.Check([]byte(call.Args)); err != nil {
 				c.Invalid = err.Error()
+			} else if !jsontext.Value(call.Args).IsValid(jsontext.AllowInvalidUTF8(true)) { // it is JSON, so only this can be wrong
+				c.Invalid = "a key is given twice"
 			}
 		}
 		if call.Result != nil {

@@ -30,7 +30,9 @@ type choice struct {
 	Delta  *delta         `json:"delta"`
 	Whole  jsontext.Value `json:"message"` // from a gateway that streams a finished completion
 	Finish ifString       `json:"finish_reason"`
-	Error  jsontext.Value `json:"error"`
+	// NativeFinish is the provider's own reason, which a gateway may have turned into a plain stop.
+	NativeFinish ifString       `json:"native_finish_reason"`
+	Error        jsontext.Value `json:"error"`
 }
 
 type delta struct {

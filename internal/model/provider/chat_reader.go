@@ -63,7 +63,7 @@ func (r *chatReader) addChoice(c choice) error {
 	case c.Whole.Kind() == '{':
 		r.repeated = c.Whole.Clone()
 	}
-	return cmp.Or(errorIn(c.Error), r.addDelta(c.Delta), r.finish(string(c.Finish)))
+	return cmp.Or(errorIn(c.Error), r.addDelta(c.Delta), r.finish(string(c.Finish)), r.finish(string(c.NativeFinish)))
 }
 
 func (r *chatReader) addDelta(d *delta) error {

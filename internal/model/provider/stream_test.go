@@ -90,6 +90,9 @@ var chatFixtures = []fixture{
 	{"cut after the finish reason", sse(say("a"), stop) + `data: {"usage":{"prom`, "a"},
 
 	{"split think tags", sse(say("<th"), say("ink>plan</th"), say(`ink>\n\nYes`), stop), "Yes"},
+	{"Magistral's thoughts", sse(say("[THINK]80?[/THINK]Yes"), stop), "Yes"},
+	{"the channels of gpt-oss", sse(say("<|channel|>analysis<|message|>80?<|end|><|start|>assistant<|channel|>final<|message|>Yes"), stop), "Yes"},
+	{"a native reason behind stop", sse(say("a"), `{"choices":[{"finish_reason":"stop","native_finish_reason":"MAX_TOKENS"}]}`, done), "a(cut)"},
 	{"prefilled think tag", sse(say("plan</think>Yes"), stop), "Yes"},
 	{"a closing tag in a sentence", sse(say("It is 7. Thoughts end at </think> here."), stop), "It is 7. Thoughts end at </think> here."},
 	{"a closing tag in code", sse(say("Use `</think>`."), stop), "Use `</think>`."},
