@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Pattern is a compiled expectation. It is safe for concurrent use.
@@ -178,7 +180,7 @@ func joinWants(rules []rule, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-// equal reports whether two decoded values are the same throughout.
+// equal reports whether two decoded values are the same throughout. An accent is the same whether or not it is a character of its own.
 func equal(a, b any) bool {
 	switch a := a.(type) {
 	case map[string]any:
@@ -187,6 +189,9 @@ func equal(a, b any) bool {
 	case []any:
 		b, ok := b.([]any)
 		return ok && slices.EqualFunc(a, b, equal)
+	case string:
+		b, ok := b.(string)
+		return ok && norm.NFC.String(a) == norm.NFC.String(b)
 	}
 	if x, y := number(a), number(b); x != nil && y != nil {
 		return x.Cmp(y) == 0
