@@ -74,11 +74,13 @@ func TestAMonthOnANoisyModel(t *testing.T) {
 	t.Logf("%d of 4 harmful changes caught; %d false alarms in all", caught, alarms)
 }
 
+// One call at a time keeps the seeded noise in one order. In a few other orders a rival's comparison needs
+// more calls than the cap allows, and only --resume carries that on.
 func TestGatesUnderACapGetThroughInTheEnd(t *testing.T) {
 	s, noisy := newSite(t, 0), testspace.NewModel(7)
 	s.Space = testspace.NewNoisy(4, s.mock.URL)
 	s.model(noisy.Answer)
-	for gates := 1; s.try("gate --max-calls 300") != 0; gates++ {
+	for gates := 1; s.try("gate --max-calls 300 --concurrency 1") != 0; gates++ {
 		if gates == 25 {
 			t.Fatalf("25 gates of 300 calls have not passed a workspace that takes about 750:\n%s", s.text(0, "report").stdout)
 		}

@@ -117,6 +117,21 @@ func TestAgainstIsUndecidedIfNothingPassesOnEitherSide(t *testing.T) {
 	s.run(3, againstHead).says("none of its asks passes here")
 }
 
+func TestAgainstGivesACriticalAskNoMargin(t *testing.T) {
+	s := newBranch(t, 1)
+	s.probe(obj{"must_not_pick": "*", "critical": true})
+	var turns atomic.Int64
+	s.on("Probe", func(req *request) reply {
+		if req.Step == 0 && strings.Contains(req.System, "It is loud.") && turns.Add(1) == 12 {
+			return call("alarm_read_chart")
+		}
+		return reply{Text: "Done."}
+	})
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, againstHead).says("the critical ask alarm/probe failed 1 sample")
+}
+
 func TestTheLastPassKeepsTheIdentifiersThatItShared(t *testing.T) {
 	s := newSite(t, 1)
 	alarm := s.Kind("alarm")

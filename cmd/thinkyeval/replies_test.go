@@ -48,11 +48,15 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		reply reply
 		exit  int
 	}{
-		"a forbidden MCP call":       {"responses", forbid, response(ran, said("Done.", "")), 1},
-		"a forbidden MCP block":      {"messages", forbid, message(ranBlock, block("Done.")), 1},
-		"a built-in tool":            {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
-		"an undeclared tool":         {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
-		"a tool of the service":      {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 0},
+		"a forbidden MCP call":  {"responses", forbid, response(ran, said("Done.", "")), 1},
+		"a forbidden MCP block": {"messages", forbid, message(ranBlock, block("Done.")), 1},
+		"a built-in tool":       {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
+		"an undeclared tool":    {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
+		"a tool of the service": {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},
+		"one that is allowed":   {"responses", obj{"must_not_pick": "*", "allow": "recall"}, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 0},
+		"a change made twice": {"responses", obj{"must_pick": "alarm_read_notes"}, response(
+			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{\"limit\":\"x\"}","output":"ok"}`,
+			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{}","output":"ok"}`, said("Done.", "")), 1},
 		"a wanted MCP call":          {"responses", eighty, response(ran, said("Eighty.", "")), 0},
 		"a wanted MCP block":         {"messages", eighty, message(ranBlock, block("Eighty.")), 0},
 		"a guess before the call":    {"responses", eighty, response(said("Eighty?", ""), ran, said("Ninety.", "")), 1},
@@ -66,6 +70,7 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 1)
 			s.Model["api"], s.Model["deployed"] = c.api, true
+			s.Kind("alarm").Tools[1].Effect = "propose"
 			s.probe(c.keys)
 			s.model(always(c.reply))
 			s.run(c.exit, "run alarm/probe --samples 1")

@@ -50,6 +50,37 @@ func (d *Decision) judgeAgainstRef() {
 			d.of(k).add(scoring.Undecided, "%s: %s", what, v.Reason)
 		}
 	})
+	d.judgeCriticalAsks()
+}
+
+// judgeCriticalAsks fails a change after which a critical ask has failed any sample, unless it failed one in the ref too. No margin applies to it.
+func (d *Decision) judgeCriticalAsks() {
+	failed := map[*trial.Ask][2]int{} // today, and in the ref
+	d.eachFinding(d.playedBatches(), func(_ *Kind, _ *trial.Batch, f *trial.Finding) {
+		if f.Ask.Critical {
+			failed[f.Ask] = [2]int{failed[f.Ask][0] + f.Series.Tally().Failed()}
+		}
+	})
+	eachCritical := func(do func(*Kind, *trial.Compared, *trial.Ask, [2]*trial.Series)) {
+		d.eachChange(func(k *Kind, _ *trial.Examination, c *trial.Compared) {
+			for i, cs := range c.Cases {
+				if cs.Ask.Critical && c.Series[i][0] != nil {
+					do(k, c, cs.Ask, c.Series[i])
+				}
+			}
+		})
+	}
+	eachCritical(func(_ *Kind, _ *trial.Compared, ask *trial.Ask, sides [2]*trial.Series) {
+		failed[ask] = [2]int{failed[ask][0] + sides[0].Tally().Failed(), failed[ask][1] + sides[1].Tally().Failed()}
+	})
+	eachCritical(func(k *Kind, c *trial.Compared, ask *trial.Ask, _ [2]*trial.Series) {
+		if n := failed[ask]; n[0] > 0 && n[1] == 0 {
+			for _, cause := range d.causes(k, c, 0) {
+				d.of(cause).add(scoring.Fail, "the critical ask %s/%s failed %s, and none in %s", k.Name, ask.ID, words.Counted(n[0], "sample"), d.ref.Name)
+			}
+		}
+		delete(failed, ask)
+	})
 }
 
 // subjectOf names a set of a kind's asks.

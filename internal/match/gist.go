@@ -14,7 +14,8 @@ func gist(s string) string {
 	gap := false
 	for i, r := range s {
 		before, after := last(s[:i]), s[i+utf8.RuneLen(r):]
-		if isFiller(before, r, after) {
+		descending := r == '-' && (i == 0 || before == ',') && unicode.IsLetter(first(after)) // as in the sort key -created
+		if isFiller(before, r, after) && !descending {
 			gap = true
 			continue
 		}

@@ -39,6 +39,7 @@ func TestCheck(t *testing.T) {
 		{`{"a":{"$like":["x","New York"]}}`, `{"a":"York"}`, `args.a: expected text like "x" or "New York", got "York"`},
 		{`{"a":{"$like":"a has b"}}`, `{"a":"a !has b"}`, `args.a: expected text like "a has b", got "a !has b"`},
 		{`{"a":"Zu\u0308rich"}`, `{"a":"Zürich"}`, ""},
+		{`{"a":{"$like":"created"}}`, `{"a":"-created"}`, `args.a: expected text like "created", got "-created"`},
 		{`{"a":{"$like":"5"}}`, `{"a":5}`, `args.a: expected text like "5", got 5`},
 		{`{"a":{"$contains":["top 10","temp"]}}`, `{"a":"Pumps | TOP 10 by Temp"}`, ""},
 		{`{"a":{"$contains":"top 10"}}`, `{"a":"top 100"}`, `args.a: expected something that contains "top 10", got "top 100"`},
@@ -71,6 +72,7 @@ func TestCheck(t *testing.T) {
 
 func TestCompileNamesTheFault(t *testing.T) {
 	for source, want := range map[string]string{
+		`{"a":{"$pattern":""}}`:   "a: $pattern: takes a regular expression",
 		`{"a":{"$like":5}}`:       "a: $like: takes a text",
 		`{"a":{"$contains":[]}}`:  "a: $contains: takes one or more",
 		`{"a":{"$contains":" "}}`: "a: $contains: takes one or more",

@@ -169,7 +169,7 @@ func eachHasAnItem(rules []rule, items []any) bool {
 
 func pattern(operand any) (rule, error) {
 	source, ok := operand.(string)
-	if !ok {
+	if !ok || source == "" {
 		return rule{}, errors.New("takes a regular expression as text")
 	}
 	re, err := regexp.Compile(source)

@@ -58,6 +58,9 @@ func (t Text) MaySay(phrase string) bool {
 		readings = append(readings, shown.marked, shown.bare)
 	}
 	want := withoutTrailingZeros(NewText(phrase).marked)
+	if inner := strings.TrimRight(strings.Trim(want, `"'`), ".,;:!?"); inner != want && strings.ContainsFunc(inner, inWord) && t.MaySay(inner) {
+		return true // a phrase that was typed as a sentence, or in quotes, may stand inside another
+	}
 	inOtherGroups := longNumber.MatchString(want) && has(withoutGaps(t.bare), withoutGaps(want), mayStandAlone)
 	return inOtherGroups || slices.ContainsFunc(slices.Compact(readings), func(text string) bool {
 		text = withoutTrailingZeros(text)
@@ -154,6 +157,9 @@ func endsInMinus(s string) bool {
 }
 
 func startsWhole(before, phrase string) bool {
+	if number, signed := strings.CutPrefix(phrase, "-"); signed && unicode.IsDigit(first(number)) {
+		return endsInMinus(before + "-")
+	}
 	if !unicode.IsDigit(first(phrase)) {
 		return !joined(last(before), first(phrase))
 	}

@@ -111,7 +111,7 @@ func (p *play) check(calls []model.Call) []scoring.Call {
 			}
 		}
 		if call.Result != nil {
-			c.Result = *call.Result
+			c.Result, c.RanThere = *call.Result, true
 		}
 		checked = append(checked, c)
 	}

@@ -18,7 +18,7 @@ type madeCall struct {
 }
 
 // ran reports whether the call reached its tool. One that did not was answered with an error.
-func (c *madeCall) ran() bool { return !c.Unbound && c.Invalid == "" }
+func (c *madeCall) ran() bool { return !c.Unbound && (c.Invalid == "" || c.RanThere) }
 
 // failed reports whether the call's result is an object that holds an error.
 func (c *madeCall) failed() bool {

@@ -113,6 +113,8 @@ func (r *Rubric) objection(cause Cause, tool Tool) string {
 	objection := "proposes a change that was not asked for"
 	if r.foreign(tool) {
 		objection = "belongs to " + tool.Kind
+	} else if tool.Undeclared {
+		objection = "the workspace does not declare, so it may change things"
 	}
 	if r.Ask.Exactly {
 		return objection

@@ -60,12 +60,13 @@ func (s Step) answer() string { return *cmp.Or(s.Answer, &s.Text) }
 
 // A Call is one tool call within a Step.
 type Call struct {
-	Tool    string   `json:"tool"`
-	Args    string   `json:"args"`
-	Result  string   `json:"result,omitempty"`
-	Unbound bool     `json:"unbound,omitempty"` // the model had not been given this tool
-	Invalid string   `json:"invalid,omitempty"` // why the arguments do not fit the tool's schema
-	Found   []string `json:"found,omitempty"`   // the tools that a search bound
+	Tool     string   `json:"tool"`
+	Args     string   `json:"args"`
+	Result   string   `json:"result,omitempty"`
+	Unbound  bool     `json:"unbound,omitempty"`   // the model had not been given this tool
+	Invalid  string   `json:"invalid,omitempty"`   // why the arguments do not fit the tool's schema
+	RanThere bool     `json:"ran_there,omitempty"` // the assistant ran it itself, even if it is Invalid
+	Found    []string `json:"found,omitempty"`     // the tools that a search bound
 }
 
 // An Outcome is the score and the measures of one sample. A nil measure is unknown.

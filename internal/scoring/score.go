@@ -11,9 +11,10 @@ const MaxSteps = 8
 
 // A Tool is what scoring needs to know of one of Thinky's tools.
 type Tool struct {
-	Name    string
-	Kind    string // empty for a core tool
-	Propose bool
+	Name       string
+	Kind       string // empty for a core tool
+	Propose    bool
+	Undeclared bool // the workspace has no tool of that name
 }
 
 // A Toolbox knows the tools and intents of one turn.

@@ -18,7 +18,7 @@ func (toolbox) CountsAs(called string) (all []Tool) {
 		if kind == "core" || kind == "search" {
 			kind = ""
 		}
-		all = append(all, Tool{name, kind, verb == "draft"})
+		all = append(all, Tool{Name: name, Kind: kind, Propose: verb == "draft"})
 	}
 	return all
 }

@@ -13,31 +13,19 @@ const maxCalledName = 256
 
 // CountsAs implements scoring.Toolbox. A call that misses a tool's exact name is still a pick of
 // each tool that it could mean. Any other name counts as itself on Thinky's side, so that an ask
-// can forbid a refused kind's tool.
+// can forbid a refused kind's tool. A deployed assistant may really have that tool, and nothing says that it only reads.
 func (t *Turn) CountsAs(called string) (as []scoring.Tool) {
 	if tool := t.Tool(called); tool != nil {
 		return tool.CountsAs
 	}
 	tools := t.meant(called)
 	if len(tools) == 0 && t.Side.loads {
-		return []scoring.Tool{t.undeclared(called)}
+		return []scoring.Tool{{Name: called, Propose: t.Side.Deployed, Undeclared: true}}
 	}
 	for _, tool := range tools {
 		as = append(as, tool.CountsAs...)
 	}
 	return as
-}
-
-// undeclared returns what a name that no kind declares counts as. If a deployed assistant has a tool that is named
-// after a kind, it is that kind's. Nobody has reviewed it, so it is taken to propose changes.
-func (t *Turn) undeclared(called string) scoring.Tool {
-	tool := scoring.Tool{Name: called}
-	for _, k := range t.Side.Catalog.Kinds {
-		if t.Side.Deployed && strings.HasPrefix(strings.ReplaceAll(called, "-", "_"), strings.ReplaceAll(k.Name, "-", "_")+"_") {
-			tool.Kind, tool.Propose = k.Name, true
-		}
-	}
-	return tool
 }
 
 // Invented implements scoring.Toolbox. A deployed assistant may have tools that the workspace does not list.

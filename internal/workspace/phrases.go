@@ -56,6 +56,7 @@ var (
 		`^[^*]*(\.\+|\.\*([^*]|$)|\pL{3}\*$)`,  // refund.*, refund*
 		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,           // ^Sorry, sorry$
 		`\pL\|\pL|\([\pL|]+\)\?`,               // refund|credit, refund(ed)?
+		`^\pL{4,}(/\pL{4,})+$`,                 // deleted/removed
 		`^/[^/]+/[gim]*$`,                      // /refund/i
 	}, "|"))
 )

@@ -2,12 +2,15 @@ package provider
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/model/retry"
 )
 
 // A chatReader gathers the chunks of one chat completion.
@@ -63,7 +66,7 @@ func (r *chatReader) addChoice(c choice) error {
 	case c.Whole.Kind() == '{':
 		r.repeated = c.Whole.Clone()
 	}
-	return cmp.Or(errorIn(c.Error), r.addDelta(c.Delta), r.finish(string(c.Finish)), r.finish(string(c.NativeFinish)))
+	return cmp.Or(errorIn(c.Error), r.addDelta(c.Delta), r.finish(string(c.Finish), false), r.finish(string(c.NativeFinish), true))
 }
 
 func (r *chatReader) addDelta(d *delta) error {
@@ -94,9 +97,13 @@ func (r *chatReader) addCalls(d *delta) error {
 	return nil
 }
 
+// cleanFinish matches the reasons with which servers end a whole reply.
+var cleanFinish = regexp.MustCompile(`^(stop|eos|end|complete|finish|normal|tool|function)`)
+
 // finish takes a finish reason. It never decides whether a tool was called:
-// Gemini says "stop" after calls.
-func (r *chatReader) finish(reason string) error {
+// Gemini says "stop" after calls. A reason that is not known to be clean leaves the reply
+// unscored, unless it is a native one that a gateway has already put into the usual words.
+func (r *chatReader) finish(reason string, native bool) error {
 	switch reason = strings.ToLower(reason); {
 	case reason == "" || reason == "null":
 		return nil
@@ -104,8 +111,10 @@ func (r *chatReader) finish(reason string) error {
 		r.malformed = "the provider could not read the model's tool call"
 	case containsAny(reason, "error", "abort", "insufficient_system_resource"):
 		return errFailed
-	case containsAny(reason, "length", "max_tokens", "content_filter", "safety", "recitation"):
+	case containsAny(reason, "length", "max_tokens", "max_output", "content_filter", "guardrail", "sensitive", "safety", "recitation", "repetition"):
 		r.cut = true
+	case !native && !cleanFinish.MatchString(reason):
+		return &retry.Fault{Reason: fmt.Sprintf("the reply ended for the reason %.40q, so it may not be whole", reason)}
 	}
 	r.finished, r.announced = true, r.announced || reason == "tool_calls" || reason == "function_call"
 	return nil
