@@ -93,7 +93,7 @@ func TestANewKindAnswersForTheSceneThatItCompletes(t *testing.T) {
 }
 
 func TestAsksArePlayedAgainWhenANeighbourAnswersOtherwise(t *testing.T) {
-	onBothPlatforms(t, 2, func(t *testing.T, s *site) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
 		s.probe(obj{"must_not_pick": "*"})
 		s.on("Probe", repeatsResult("boiler_read_chart", "{}"))
 		s.run(0, "gate")
