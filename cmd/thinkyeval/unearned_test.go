@@ -94,7 +94,7 @@ func TestAForceThatIsCutShortStillShowsInTheLedger(t *testing.T) {
 func TestASelectionThatCannotBePlayedIsAnError(t *testing.T) {
 	s := newSite(t, 1)
 	s.Kind("alarm").Asks[0]["tags"], s.Kind("alarm").Asks[1]["tags"] = "smoke", "safety"
-	s.text(2, "run --tag smoke --tag safty").says(`closest is "safety"`)
+	s.text(2, "run --tag smoke --tag safely").says(`closest is "safety"`)
 	s.text(2, "run --scene rival-focused").says("needs another kind")
 }
 
