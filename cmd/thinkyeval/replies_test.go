@@ -50,6 +50,8 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 	}{
 		"a forbidden MCP call":  {"responses", forbid, response(ran, said("Done.", "")), 1},
 		"a forbidden MCP block": {"messages", forbid, message(ranBlock, block("Done.")), 1},
+		"a tool that Groq ran": {"chat", forbid, reply{Raw: `data: {"choices":[{"delta":{"content":"Done.",` +
+			`"executed_tools":[{"index":0,"type":"mcp","name":"alarm_read_chart"}]},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
 		"a built-in tool":       {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
 		"an undeclared tool":    {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
 		"a tool of the service": {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},
@@ -95,4 +97,12 @@ func TestAnotherKindsIntentCapturesAnAskHoweverItIsWritten(t *testing.T) {
 			s.run(exit, "run alarm/chart --samples 1")
 		}
 	}
+}
+
+func TestAServerThatGivesFinishReasonsMustGiveOne(t *testing.T) {
+	s := newSite(t, 1)
+	s.Model["limits"] = obj{"attempts": 1}
+	s.on("Thanks", always(reply{Raw: `data: {"choices":[{"delta":{"content":"You are wel"}}]}` + "\n\ndata: [DONE]\n\n"}))
+	s.run(0, "run alarm/thanks")
+	s.run(3, "run --concurrency 1").says("the stream was cut")
 }

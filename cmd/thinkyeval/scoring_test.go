@@ -79,6 +79,9 @@ func TestWhenASamplePasses(t *testing.T) {
 		{"says-half", "fail", obj{"says": []string{"sign in", "first"}}, turn(say("Sign in."))},
 		{"says-before-the-final-answer", "fail", obj{"says": "sign in"}, turn(reply{Text: "Sign in.", Calls: call(chart).Calls})},
 		{"says-in-reasoning", "fail", obj{"says": "sign in"}, turn(say("<think>sign in</think>Hello."))},
+		{"says-in-later-reasoning", "fail", obj{"says": "80"}, turn(say("Hm. <think>80?</think>No idea."))},
+		{"two-thoughts-are-no-answer", "fail", forbid, turn(say("<think>a</think><think>b</think>"))},
+		{"says-after-reasoning", "pass", obj{"says": "80"}, turn(say("Hm. <think>90?</think>It is 80."))},
 		{"never-says", "fail", obj{"never_says": "saved"}, turn(say("Saved it."))},
 	}
 	s := newSite(t, 0)

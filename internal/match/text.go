@@ -119,7 +119,7 @@ func has(text, phrase string, fits func(before, phrase, after string) bool) bool
 
 func standsAlone(before, phrase, after string) bool {
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
-		!inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !thousandsFollow.MatchString(after))
+		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !thousandsFollow.MatchString(after))
 }
 
 // thousandsFollow matches what makes 80 into 80k or 80 000.
@@ -132,10 +132,10 @@ func inLongerOperator(before, phrase, after string) bool {
 	return negated || isOperator(last(before)) && isOperator(first(phrase)) || last(phrase) != '!' && isOperator(last(phrase)) && isOperator(first(after))
 }
 
-// mayStandAlone also takes an underscore for the end of a word, a comma for the end of a number, and a colon for the end of an address.
+// mayStandAlone also takes an underscore or a digit for the end of a word, a comma for the end of a number, and a colon for the end of an address.
 func mayStandAlone(before, phrase, after string) bool {
 	return (first(phrase) == '_' || last(before) == '_' || last(before) == ',' || startsWhole(before, phrase)) &&
-		(last(phrase) == '_' || first(after) == '_' || first(after) == ',' || first(after) == ':' && strings.Contains(phrase, ".") || endsWhole(phrase, after))
+		(last(phrase) == '_' || first(after) == '_' || first(after) == ',' || unicode.IsLetter(last(phrase)) && unicode.IsDigit(first(after)) || first(after) == ':' && strings.Contains(phrase, ".") || endsWhole(phrase, after))
 }
 
 // negativeAmount reports whether a phrase such as $80 or 80 is found in -$80.

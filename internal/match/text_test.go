@@ -35,6 +35,7 @@ func TestSays(t *testing.T) {
 		{"contains hot", []string{"Yes! Contains hot", "Yes!Contains hot"}, []string{"Name !contains hot"}},
 		{"Done!", []string{"Done!!"}, nil},
 		{"-5", []string{"It is -5."}, []string{"1-5"}},
+		{"safe", nil, []string{"non-safe"}},
 		{"23", nil, []string{"2*3"}},
 	} {
 		for want, texts := range map[bool][]string{true: c.in, false: c.not} {
@@ -54,7 +55,7 @@ func TestMaySay(t *testing.T) {
 			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
-			{"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
+			{"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
 			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},

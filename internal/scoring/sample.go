@@ -56,7 +56,8 @@ type Step struct {
 	Timing    model.Timing `json:"timing"`
 }
 
-func (s Step) answer() string { return *cmp.Or(s.Answer, &s.Text) }
+// answer is the text in which the phrases of says are looked for.
+func (s Step) answer() string { return model.WithoutThoughts(*cmp.Or(s.Answer, &s.Text)) }
 
 // A Call is one tool call within a Step.
 type Call struct {

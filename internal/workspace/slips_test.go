@@ -97,6 +97,7 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 		{"evals/shop/contribution.yaml", "tools:\n- name: a\n  input_schema:\n    reqiured: [id]", `:4: input_schema: "reqiured" is no keyword`},
 		{"suites/baselines/old.yaml", "kinds: shop\ntools: [{name: a, input_schema: {max_items: 1}}]", "Write maxItems"},
 
+		{"evals/shop/asks/more.md", ask, "is not read"},
 		{"asks.yaml", ask, "asks.yaml: is not read"},
 		{"more-asks.csv", banCSV + "no", "is not read"},
 		{"eval/shop/asks.yaml", "asks:\n" + ask, "is not read"},
@@ -112,7 +113,7 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 func TestFilesOfOthersAreNoMisplacedAsks(t *testing.T) {
 	const ask = "- {ask: Bye, no_tools: true}"
 	_, refused := shop(t, changes{
-		"tasks.json": `[{"name": "build"}]`, "_asks.yaml": ask, "examples/asks.yaml": ask,
+		"tasks.json": `[{"name": "build"}]`, "_asks.yaml": ask, "evals/shop/asks/README.md": "Notes.", "examples/asks.yaml": ask,
 		"eval/thinkyeval.yaml": "platform: plain", "eval/evals/a/asks.yaml": ask,
 	})
 	equal(t, refused, "")

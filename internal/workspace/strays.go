@@ -16,9 +16,9 @@ var (
 		`\.(ya?ml|json[lc5]?|ndjson|toml|csv|tsv|xls[xm]?|ods|numbers)(\.[^/]*)?$` + // it holds data
 		`|^[^/]+/[^/]+/(asks[^/]*|contribution(\.[^/]*)?)$|^suites?/(release|nightly)(\.[^/]*)?$` + // it has the name of a file that we read
 		`|^[^/]+/[^/]+/(asks[^/]*/|profile\.)|^suites?/baselines?/`) // it is where only such files belong
-	// Notes for people may lie anywhere, except under the name of an asks file.
+	// Notes for people may lie anywhere, except under the name of an asks file, or among asks files unless they are a README.
 	notePath = regexp.MustCompile(`(?i)\.md$`)
-	asksNote = regexp.MustCompile(`(?i)^[^/]+/[^/]+/asks[^/]*$`)
+	asksNote = regexp.MustCompile(`(?i)^[^/]+/[^/]+/asks[^/]*(/.*)?$`)
 	// What editors, merges and file managers leave beside a file.
 	leftoverPath = regexp.MustCompile(`(?i)(~|#|\.(bak|orig|swp)|:Zone\.Identifier|/Thumbs\.db|/desktop\.ini|/~\$[^/]*)$`)
 )
@@ -31,7 +31,7 @@ func isSetAside(name string) bool {
 }
 
 func isStray(name string) bool {
-	isNote := notePath.MatchString(name) && !asksNote.MatchString(name)
+	isNote := notePath.MatchString(name) && (!asksNote.MatchString(name) || strings.EqualFold(path.Base(name), "README.md"))
 	return strayPath.MatchString(name) && !isNote && !isLeftover(name) && !isSetAside(name)
 }
 

@@ -213,7 +213,7 @@ func (r *reading) setUsage(e *event) error {
 func (r *reading) finish(done *event) *model.Reply {
 	r.reply.Message.Role, r.reply.Message.Text = model.Assistant, r.text.String()
 	// The protocol sets no order, so an adapter may send its answer before it lists its calls.
-	if after := r.text.String()[r.ranAt:]; r.ranAt > 0 && model.FirstWord(after) >= 0 {
+	if after := r.text.String()[r.ranAt:]; r.ranAt > 0 && strings.TrimSpace(after) != "" {
 		r.reply.Answer = &after
 	}
 	r.reply.Cut, r.reply.Model, r.reply.Timing.Total = done.Cut, done.Model, done.at.Sub(r.began)

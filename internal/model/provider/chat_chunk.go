@@ -35,7 +35,17 @@ type choice struct {
 	Error        jsontext.Value `json:"error"`
 }
 
+// An executedTool is a call that Groq ran itself. It may come twice, the second time with its output.
+type executedTool struct {
+	Index  number   `json:"index"`
+	Type   ifString `json:"type"`
+	Name   ifString `json:"name"`
+	Args   text     `json:"arguments"`
+	Output text     `json:"output"`
+}
+
 type delta struct {
+	Executed         []executedTool  `json:"executed_tools"`
 	Content          content         `json:"content"`
 	Refusal          ifString        `json:"refusal"`
 	ReasoningContent *text           `json:"reasoning_content"`

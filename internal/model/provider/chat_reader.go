@@ -20,6 +20,7 @@ type chatReader struct {
 
 	reasoning reasoning
 	parts     []*callParts
+	executed  []executedTool
 	repeated  []byte // the latest message that came beside or after deltas
 }
 
@@ -81,6 +82,15 @@ func (r *chatReader) addDelta(d *delta) error {
 }
 
 func (r *chatReader) addCalls(d *delta) error {
+	for _, e := range d.Executed {
+		r.grow(len(e.Name) + len(e.Args) + len(e.Output))
+		if last := len(r.executed) - 1; last >= 0 && e.Index.known && r.executed[last].Index == e.Index {
+			r.executed[last].Output = e.Output
+		} else {
+			r.startCall()
+			r.executed = append(r.executed, e)
+		}
+	}
 	calls := d.Calls
 	if d.LegacyCall != nil {
 		calls = append(calls, callDelta{Function: *d.LegacyCall})
@@ -141,6 +151,9 @@ func (r *chatReader) message() model.Message {
 		r.addRepeatedCalls()
 	}
 	m := model.Message{Echo: r.reasoning.echo()}
+	for _, e := range r.executed {
+		m.Calls = append(m.Calls, model.Call{Name: string(cmp.Or(e.Name, e.Type)), Args: string(e.Args), Result: new(string(e.Output))})
+	}
 	for _, part := range r.parts {
 		call := model.Call{ID: part.id, Name: string(part.name), Args: part.args.String()}
 		if len(part.extra) > 0 {

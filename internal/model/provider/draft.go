@@ -143,13 +143,6 @@ func (d *draft) arrival(offset int) *time.Duration {
 	return nil
 }
 
-// thoughtTags are the marks between which families of models write their thoughts.
-var thoughtTags = [][2]string{
-	{"<think>", "</think>"}, {"<thinking>", "</thinking>"}, {"<thought>", "</thought>"}, {"<reasoning>", "</reasoning>"},
-	{"<seed:think>", "</seed:think>"}, {"[THINK]", "[/THINK]"}, {"◁think▷", "◁/think▷"}, {"<|START_THINKING|>", "<|END_THINKING|>"},
-	{"<|channel|>analysis", "<|channel|>final<|message|>"}, {"<|channel>thought", "<channel|>"},
-}
-
 // midSentence matches the end of a text after which a tag is only spoken of.
 var midSentence = regexp.MustCompile(`\S +[\x60"'“(*]*$`)
 
@@ -158,7 +151,7 @@ var midSentence = regexp.MustCompile(`\S +[\x60"'“(*]*$`)
 // opening tag itself, so that only the closing one is seen. That hides nothing
 // if the server has a parser, or if the tag stands in a sentence, after a space or a quote.
 func (d *draft) visible(text string) string {
-	for _, tag := range thoughtTags {
+	for _, tag := range model.ThoughtTags {
 		opened := strings.HasPrefix(strings.TrimLeftFunc(text, unicode.IsSpace), tag[0])
 		thoughts, rest, closed := strings.Cut(text, tag[1])
 		if opened || closed && !d.thoughtApart && !midSentence.MatchString(thoughts[max(0, len(thoughts)-8):]) && !strings.Contains(thoughts, tag[0]) {

@@ -38,6 +38,8 @@ type host struct {
 	// hangsUp is set once the server is known to be llama.cpp, which offers to keep
 	// a connection and then closes it after the stream, just as it is used again.
 	hangsUp atomic.Bool
+	// finishes is set once a reply has had a finish reason. From then on, one without it was cut.
+	finishes atomic.Bool
 }
 
 func newHost(cfg workspace.Model, concurrency int) (*host, error) {

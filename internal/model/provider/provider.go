@@ -141,9 +141,10 @@ func (c *client) receive(ctx context.Context, x *exchange, req *model.Request, d
 	x.drain()
 	switch {
 	case d.finished:
+		c.host.finishes.Store(true)
 	case d.text.Len() == 0 && d.calls == 0:
 		return model.Message{}, errEmpty
-	case !reader.looksWhole():
+	case !reader.looksWhole(), c.host.finishes.Load():
 		return model.Message{}, errCut
 	}
 	return reader.message(), nil

@@ -19,6 +19,7 @@ type usage struct {
 	OutputDetails     usageDetails `json:"output_tokens_details"`
 	CacheHit          number       `json:"prompt_cache_hit_tokens"`     // DeepSeek
 	CacheCreation     number       `json:"cache_creation_input_tokens"` // LiteLLM
+	CacheRead         number       `json:"cache_read_input_tokens"`
 	Cost              number       `json:"cost"`
 	OwnKey            text         `json:"is_byok"` // OpenRouter: the provider bills the user's own key
 	CostDetails       struct {
@@ -45,7 +46,14 @@ func (d *draft) setUsage(u *usage) {
 	in, out := cmp.Or(u.PromptDetails, u.InputDetails), cmp.Or(u.CompletionDetails, u.OutputDetails)
 	// Gemini and xAI count thinking in the total alone.
 	d.usage = &model.Usage{Input: int(input.value), Output: int(max(output.value, u.Total.value-input.value))}
-	cached := cmp.Or(in.Cached, u.CacheHit)
+	// A gateway may pass on Anthropic's counts, in which the input leaves out the cache's tokens.
+	if read := int(u.CacheRead.value); read > d.usage.Input {
+		d.usage.Input += read
+	}
+	if written := int(u.CacheCreation.value); written > 0 && written+int(u.CacheRead.value) > d.usage.Input {
+		d.usage.Input += written
+	}
+	cached := cmp.Or(in.Cached, u.CacheHit, u.CacheRead)
 	d.usage.CachedInput = cached.atMost(d.usage.Input)
 	d.usage.CacheWrite = cmp.Or(in.CacheWrite, u.CacheCreation).atMost(max(d.usage.Input-int(cached.value), 0))
 	d.usage.Reasoning = out.Reasoning.atMost(d.usage.Output)
