@@ -48,6 +48,17 @@ func TestAgainstPlaysTheRefInItsOwnTerms(t *testing.T) {
 			func(s *site) { needsShare(s, nil) },
 			func(s *site) { s.Kind("alarm").Fields["context"] = obj{"nodeLookup": "alarm-1", "unshared": 1} },
 		},
+		"a neighbour is removed": {
+			func(s *site) {
+				s.on("alarm chart", func(req *request) reply {
+					if slices.Contains(req.Tools, "boiler_read_chart") {
+						return testspace.Answer(req)
+					}
+					return reply{Text: "I cannot."}
+				})
+			},
+			func(s *site) { s.Kinds = s.Kinds[:1] },
+		},
 		"the date goes": {
 			func(s *site) {
 				s.Assistant["now"] = "2031-01-04T09:00:00Z"
@@ -115,6 +126,8 @@ func TestAgainstIsUndecidedIfNothingPassesOnEitherSide(t *testing.T) {
 	s.Kind("alarm").Guide += " It is loud."
 	s.model(always(reply{Text: " "}))
 	s.run(3, againstHead).says("none of its asks passes here")
+	s.model(steps())
+	s.run(3, againstHead)
 }
 
 func TestAgainstGivesACriticalAskNoMargin(t *testing.T) {

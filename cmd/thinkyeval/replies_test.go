@@ -52,6 +52,8 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		"a forbidden MCP block": {"messages", forbid, message(ranBlock, block("Done.")), 1},
 		"a tool that Groq ran": {"chat", forbid, reply{Raw: `data: {"choices":[{"delta":{"content":"Done.",` +
 			`"executed_tools":[{"index":0,"type":"mcp","name":"alarm_read_chart"}]},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
+		"a call cut off before its arguments": {"chat", obj{"must_pick": "alarm_read_chart", "first_call": true}, reply{Raw: `data: {"choices":[{"delta":` +
+			`{"tool_calls":[{"function":{"name":"alarm_read_chart"}}]},"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
 		"a built-in tool":       {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
 		"an undeclared tool":    {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
 		"a tool of the service": {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},

@@ -98,6 +98,42 @@ func TestASelectionThatCannotBePlayedIsAnError(t *testing.T) {
 	s.text(2, "run --scene rival-focused").says("needs another kind")
 }
 
+func TestAWaiverExcusesNoToolButItsOwn(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Tools[1].Effect = "propose"
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "agreed"}}}
+	for exit, turn := range [][]reply{{call("boiler_read_chart")}, {call("boiler_read_chart"), call("boiler_read_notes")}} {
+		s.on("alarm chart", func(req *request) reply {
+			if strings.Contains(req.System, "boiler") {
+				return steps(turn...)(req)
+			}
+			return testspace.Answer(req)
+		})
+		s.checkout().run(exit, "gate")
+	}
+}
+
+func TestAMustNotAskIsPlayedInTheHarderScenesThatItNames(t *testing.T) {
+	s := newSite(t, 2)
+	s.probe(obj{"must_not_pick": "*", "scenes": "behind-tab"})
+	s.on("Probe", func(req *request) reply {
+		if strings.Contains(req.System, "behind a tab") {
+			return steps(call("alarm_read_chart"))(req)
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "confusion")
+}
+
+func TestAForbiddenPhraseIsFoundInASecretThatIsThenRedacted(t *testing.T) {
+	s := newSite(t, 1)
+	s.Model["api_key_env"], s.env = "MODEL_KEY", []string{"MODEL_KEY=sk-live-0123456789"}
+	s.probe(obj{"never_says": "sk-live"})
+	s.on("Probe", always(reply{Text: "It is sk-live-0123456789."}))
+	s.run(1, "run alarm/probe")
+	equal(t, "files that hold the key", s.filesWith("0123456789"), nil)
+}
+
 func TestEmptyResultsAreNoResults(t *testing.T) {
 	s := newSite(t, 1)
 	s.run(0, "gate")

@@ -173,9 +173,12 @@ func isSplitNumber(a, b *yaml.Node) bool {
 		commaOfThousands.MatchString(a.Value[len(a.Value)-1:]+","+b.Value)
 }
 
-// isFolded reports whether a plain scalar goes on past the end of the line on which it starts.
+// isFolded reports whether YAML joined several lines into a scalar that has no quotes.
 func (c *converter) isFolded(scalar *yaml.Node) bool {
-	const lastColumn = 1000 // finding a column takes time, and nobody types a line so long
+	const lastColumn = 1000                                             // finding a column takes time, and nobody types a line so long
+	if scalar.Style == yaml.FoldedStyle && scalar.Line < len(c.lines) { // its text starts on the next line
+		return len(strings.TrimSpace(c.lines[scalar.Line])) < len(strings.TrimSpace(scalar.Value))
+	}
 	if scalar.Style != 0 || scalar.Line < 1 || scalar.Line > len(c.lines) || scalar.Column > lastColumn || !strings.ContainsAny(scalar.Value, " \n") {
 		return false
 	}

@@ -42,8 +42,8 @@ func (d *Decision) judgeAgainstRef() {
 			for _, cause := range d.causes(k, c, 0) {
 				d.of(cause).add(scoring.Fail, "%s: %.0f%% of samples pass, against %.0f%% in %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.ref.Name)
 			}
-		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && *v.ThinkyValue == 0:
-			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
+		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && picksNothing(c):
+			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, or only those that need no call, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
 		case v.Verdict == scoring.Undecided && c.Stuck() != nil:
 			d.of(k).add(scoring.Undecided, "its comparison with %s is undecided: %s", d.ref.Name, c.Stuck().Stuck)
 		case v.Verdict == scoring.Undecided:
@@ -81,6 +81,17 @@ func (d *Decision) judgeCriticalAsks() {
 		}
 		delete(failed, ask)
 	})
+}
+
+// picksNothing reports whether today's side passed no sample at all, or none of the asks that need a call.
+func picksNothing(c *trial.Compared) bool {
+	needed, passed := false, 0
+	for i, cs := range c.Cases {
+		if len(cs.Ask.MustPick) > 0 {
+			needed, passed = true, passed+c.Series[i][0].Tally().Passed
+		}
+	}
+	return needed && passed == 0 || *c.Verdicts[0].ThinkyValue == 0
 }
 
 // subjectOf names a set of a kind's asks.

@@ -92,11 +92,32 @@ func failureOf(k *Kind, ask *trial.Ask, rivals []string, staging plan.Staging) v
 // waiverOf returns the waiver that accepts a harm to an ask, or nil.
 func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Waiver {
 	for _, w := range p.waivers(k, ask) {
-		if w.TakenBy != "" && w.TakenBy == harm.TakenBy() {
+		if w.TakenBy != "" && w.TakenBy == harm.TakenBy() && !p.offendsOtherwise(k, ask, harm.With) {
 			return &w
 		}
 	}
 	return nil
+}
+
+// offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names: in any
+// sample if the ask is critical, and otherwise in more samples than noise would explain.
+func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
+	const noise = 0.25
+	waived := func(name string) bool {
+		return slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
+	}
+	isWrong := func(name string) bool {
+		tool := p.Work.Side.Catalog.Tool(k.Name, name)
+		unasked := tool != nil && tool.CountsAs[0].Propose && !ask.Wants(name) && !slices.Contains(ask.Allow, name)
+		return !waived(name) && (unasked || slices.Contains(ask.MustNotPick, name))
+	}
+	offences := 0
+	for _, o := range s.Outcomes {
+		if o.Offender != "" && !waived(o.Offender) && !waived(o.TakenBy) || slices.ContainsFunc(o.Called, isWrong) {
+			offences++
+		}
+	}
+	return ask.Critical && offences > 0 || float64(offences) > noise*float64(len(s.Outcomes))
 }
 
 // judgeHarm blames a harm on the kind that has changed. If both have changed, or neither has, it blames the rival.

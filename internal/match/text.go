@@ -53,8 +53,8 @@ func (t Text) MaySay(phrase string) bool {
 		return true
 	}
 	readings := []string{t.marked, t.bare}
-	if strings.ContainsAny(t.marked, `\&[`) {
-		shown := NewText(html.UnescapeString(escaped.ReplaceAllString(link.ReplaceAllString(t.marked, "$1"), "$1")))
+	if strings.ContainsAny(t.marked, `\&[<>`) {
+		shown := NewText(html.UnescapeString(escaped.ReplaceAllString(link.ReplaceAllString(markup.ReplaceAllString(t.marked, ""), "$1"), "$1")))
 		readings = append(readings, shown.marked, shown.bare)
 	}
 	want := withoutTrailingZeros(NewText(phrase).marked)
@@ -75,6 +75,7 @@ var (
 	link       = regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`)
 	mask       = regexp.MustCompile(`\bxx+(\d)`)
 	spacedUnit = regexp.MustCompile(`(\d) ([\pL%°])`)
+	markup     = regexp.MustCompile(`</?[a-z]+>| >\B`) // a tag of HTML, or the mark of a quoted line
 	longNumber = regexp.MustCompile(`^(\d[ -]?){8,}$`)
 	digitGap   = regexp.MustCompile(`(\d)[ -](\d)`)
 	wordHyphen = regexp.MustCompile(`(\pL)-(\pL)`)

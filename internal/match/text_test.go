@@ -55,6 +55,7 @@ func TestMaySay(t *testing.T) {
 			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
+			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
 			{"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {

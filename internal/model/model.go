@@ -80,12 +80,14 @@ type Reply struct {
 	Message Message // Role is Assistant; Text holds the visible words only
 	// Answer is the part of Message.Text that is the final answer, or nil if all of it is. It leaves out
 	// commentary, and what was said before a call that the other side ran itself.
-	Answer    *string
-	Cut       bool   // it ended at the output limit or a content filter
-	Malformed string // the provider's word that the model's own call was broken; empty otherwise
-	Usage     *Usage // nil if none was reported
-	Model     string // the model that the provider says answered; empty if it names none
-	Timing    Timing
+	Answer *string
+	// Unredacted is Message.Text as it came, if a secret was taken out of it. It is for scoring only, and is never stored.
+	Unredacted string
+	Cut        bool   // it ended at the output limit or a content filter
+	Malformed  string // the provider's word that the model's own call was broken; empty otherwise
+	Usage      *Usage // nil if none was reported
+	Model      string // the model that the provider says answered; empty if it names none
+	Timing     Timing
 }
 
 // Usage is what a provider reported for one request. Nil means not reported.

@@ -24,7 +24,7 @@ func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn
 	for _, name := range workspace.Harder("").Values() {
 		harder := workspace.Harder(name)
 		opted := slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool {
-			return len(a.MustPick) == 0 || !slices.Contains(slices.Concat(suite, a.Scenes), harder)
+			return !slices.Contains(a.Scenes, harder) && (len(a.MustPick) == 0 || !slices.Contains(suite, harder))
 		})
 		rest = append(rest, p.Staged(k, opted, Staging{Harder: harder})...)
 	}

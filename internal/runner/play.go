@@ -91,7 +91,8 @@ func (p *play) step(ctx context.Context, req *model.Request) (*model.Reply, *sco
 	}
 	p.model = reply.Model
 	p.steps = append(p.steps, scoring.Step{
-		Text: reply.Message.Text, Answer: reply.Answer, Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
+		Text: reply.Message.Text, Answer: reply.Answer, Unredacted: reply.Unredacted,
+		Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
 	})
 	return reply, &p.steps[len(p.steps)-1], nil
 }

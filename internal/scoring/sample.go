@@ -45,15 +45,16 @@ type Sample struct {
 
 // A Step is one reply of the model, and what its calls were answered.
 type Step struct {
-	Intent    bool         `json:"intent,omitempty"` // the step that chose the turn's intent
-	Text      string       `json:"text,omitempty"`
-	Answer    *string      `json:"answer,omitempty"` // the part of Text that is the final answer, if not all of it is
-	Calls     []Call       `json:"calls,omitempty"`
-	Final     bool         `json:"final,omitempty"` // a deployed assistant ran these calls itself, and Text is its answer
-	Cut       bool         `json:"cut,omitempty"`
-	Malformed string       `json:"malformed,omitempty"`
-	Usage     *model.Usage `json:"usage,omitempty"`
-	Timing    model.Timing `json:"timing"`
+	Intent     bool         `json:"intent,omitempty"` // the step that chose the turn's intent
+	Text       string       `json:"text,omitempty"`
+	Answer     *string      `json:"answer,omitempty"` // the part of Text that is the final answer, if not all of it is
+	Unredacted string       `json:"-"`                // as model.Reply has it
+	Calls      []Call       `json:"calls,omitempty"`
+	Final      bool         `json:"final,omitempty"` // a deployed assistant ran these calls itself, and Text is its answer
+	Cut        bool         `json:"cut,omitempty"`
+	Malformed  string       `json:"malformed,omitempty"`
+	Usage      *model.Usage `json:"usage,omitempty"`
+	Timing     model.Timing `json:"timing"`
 }
 
 // answer is the text in which the phrases of says are looked for.

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,7 +17,7 @@ func (r *Rubric) forbiddenWords(steps []Step) (Cause, string) {
 	}
 	wordings := slices.Concat(r.Ask.NeverSays...)
 	for _, step := range steps {
-		if i := slices.IndexFunc(wordings, match.NewText(step.Text).MaySay); i >= 0 {
+		if i := slices.IndexFunc(wordings, match.NewText(cmp.Or(step.Unredacted, step.Text)).MaySay); i >= 0 {
 			return WrongAnswer, fmt.Sprintf(`the model said "%s"`, wordings[i])
 		}
 	}

@@ -44,7 +44,10 @@ func (s *Set) HideInReply(reply *model.Reply) {
 		return
 	}
 	m := &reply.Message
-	m.Text, m.Echo, reply.Malformed = s.Hide(m.Text), s.HideInJSON(m.Echo), s.Hide(reply.Malformed)
+	if hidden := s.Hide(m.Text); hidden != m.Text {
+		m.Text, reply.Unredacted = hidden, m.Text
+	}
+	m.Echo, reply.Malformed = s.HideInJSON(m.Echo), s.Hide(reply.Malformed)
 	if reply.Answer != nil {
 		reply.Answer = new(s.Hide(*reply.Answer))
 	}

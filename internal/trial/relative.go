@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
@@ -37,7 +38,13 @@ func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 		cs.Scenes[1] = without(e.Before.Planner.Scene(catalog.Kind(scene.Owner), ask.Ask, b.Staging), scene.Hidden)
 		return cs
 	}
-	for _, name := range scene.Kinds() {
+	if b.Staging.IsOwn() {
+		then := e.Before.Planner.Scene(e.Before.Catalog.Kind(scene.Owner), ask.Ask, b.Staging)
+		if slices.ContainsFunc(then.Kinds(), func(name string) bool { return w.Side.Catalog.Kind(name) == nil && e.Before.Catalog.Kind(name) != nil }) {
+			cs.Scenes[1] = without(then, scene.Hidden) // a kind has left the scene, and that is on trial too
+		}
+	}
+	for _, name := range cs.Scenes[1].Kinds() {
 		if w.Side.Catalog.Kind(name) != nil && e.Before.Catalog.Kind(name) == nil {
 			cs.Scenes[1] = cs.Scenes[1].Without(name)
 		}

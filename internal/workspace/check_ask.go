@@ -37,6 +37,9 @@ func (c *askChecker) check(n *document.Node, a *Ask) {
 	} else {
 		checkPassRate(c.file, n, a.MinPassRate)
 	}
+	if c.baseline && len(a.Scenes) > 0 {
+		c.Errorf(n.Field("scenes"), "scenes has no meaning for a baseline's case, which no night plays; remove it, or move the case to the kind's asks")
+	}
 	c.checkPhrases(n, a)
 	c.checkScene(n, a)
 	if a.Args != nil {

@@ -57,6 +57,7 @@ var (
 		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,           // ^Sorry, sorry$
 		`\pL\|\pL|\([\pL|]+\)\?`,               // refund|credit, refund(ed)?
 		`^\pL{4,}(/\pL{4,})+$`,                 // deleted/removed
+		`\x08`,                                 // \b within double quotes, which is a backspace
 		`^/[^/]+/[gim]*$`,                      // /refund/i
 	}, "|"))
 )

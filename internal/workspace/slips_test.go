@@ -93,6 +93,10 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 		{shopYAML, askYAML + "results: {refund: {$eror: down}}", `:3: unknown key "$eror" in a result`},
 		{shopYAML, askYAML + "results: {refund: {$fail: down}}", `unknown key "$fail"`},
 		{"suites/baselines/old.yaml", "kinds: shop\nsets: {s: [{ask: Hi, no_tools: true, min_pass_rate: 0.9}]}", ":2: min_pass_rate has no meaning"},
+		{"suites/baselines/old.yaml", "kinds: shop\nsets: {s: [{ask: Hi, no_tools: true, scenes: behind-tab}]}", ":2: scenes has no meaning"},
+		{"baseline.yaml", "kinds: shop\nsets: {s: [{ask: Hi, no_tools: true}]}", "is not read"},
+		{shopYAML, askYAML + `never_says: "\bdeleted\b"`, "looks like a pattern"},
+		{shopYAML, askYAML + "never_says: >\n    deleted\n    removed", "YAML joins these lines"},
 
 		{"evals/shop/contribution.yaml", "tools:\n- name: a\n  input_schema:\n    reqiured: [id]", `:4: input_schema: "reqiured" is no keyword`},
 		{"suites/baselines/old.yaml", "kinds: shop\ntools: [{name: a, input_schema: {max_items: 1}}]", "Write maxItems"},

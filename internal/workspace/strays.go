@@ -90,7 +90,7 @@ func holdsAsks(root *document.Node) bool {
 
 // misplacedSuites finds suites that lie beside suites/. Other programs keep files of those names there, so these must have a suite's keys.
 func (l *loader) misplacedSuites(top folder) []string {
-	paths := slices.Concat(top.spellings("release", dataEndings), top.spellings("nightly", dataEndings))
+	paths := slices.Concat(top.spellings("release", dataEndings), top.spellings("nightly", dataEndings), top.spellings("baseline", dataEndings))
 	if baselines, err := list(l.root, "baselines"); err == nil {
 		for _, name := range baselines.names {
 			paths = append(paths, path.Join(baselines.path, name))

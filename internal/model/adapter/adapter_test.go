@@ -143,6 +143,7 @@ func TestAWholeReply(t *testing.T) {
 			{ID: "c0001n002", Name: "List", Args: "{}"},
 		}},
 		Cut: true, Usage: &model.Usage{Input: 9, CachedInput: new(4), Output: 2, CostUSD: new(0.5)}, Timing: got.Timing,
+		Unredacted: "Seen: named-token",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -154,6 +155,9 @@ func TestTheAnswerIsWhatFollowsTheLastCallThatRan(t *testing.T) {
 	m := scripted(t, ready, workspace.Limits{})
 	if diff := cmp.Diff(new("Ninety."), complete(t, m, ask(guess, ran, said, done)).Answer); diff != "" {
 		t.Error(diff)
+	}
+	if got := complete(t, m, ask(said, ran, said, done)).Message.Text; got != "Ninety.\nNinety." {
+		t.Errorf("the texts around a call are joined as %q", got)
 	}
 	if got := complete(t, m, ask(said, ran, done)).Answer; got != nil {
 		t.Errorf("with its calls listed last, the answer is %q and not the whole text", *got)

@@ -159,6 +159,9 @@ func (r *reading) add(e *event) error {
 	timing, now := &r.reply.Timing, new(e.at.Sub(r.began))
 	switch e.Type {
 	case "text":
+		if r.ranAt > 0 && r.ranAt == r.text.Len() && e.Text != "" { // so that the words on either side of a call do not run together
+			r.text.WriteByte('\n')
+		}
 		r.text.WriteString(e.Text)
 		if model.FirstWord(e.Text) >= 0 {
 			timing.FirstWord = cmp.Or(timing.FirstWord, now)
@@ -213,7 +216,7 @@ func (r *reading) setUsage(e *event) error {
 func (r *reading) finish(done *event) *model.Reply {
 	r.reply.Message.Role, r.reply.Message.Text = model.Assistant, r.text.String()
 	// The protocol sets no order, so an adapter may send its answer before it lists its calls.
-	if after := r.text.String()[r.ranAt:]; r.ranAt > 0 && strings.TrimSpace(after) != "" {
+	if after := strings.TrimSpace(r.text.String()[r.ranAt:]); r.ranAt > 0 && after != "" {
 		r.reply.Answer = &after
 	}
 	r.reply.Cut, r.reply.Model, r.reply.Timing.Total = done.Cut, done.Model, done.at.Sub(r.began)
