@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sashabaranov/go-openai"
@@ -14,13 +15,22 @@ import (
 )
 
 // chat is OpenAI's /chat/completions.
-type chat struct{ *settings }
+type chat struct {
+	*settings
+	lastSystem *atomic.Pointer[encodedSystem] // requests in a row mostly share one
+}
+
+// An encodedSystem is a system prompt, and the object {"content": text}.
+type encodedSystem struct {
+	text   string
+	member []byte
+}
 
 func newChat(cfg workspace.Model) (api, error) {
 	s, err := newSettings(cfg, func(t *model.Tool) ([]byte, error) {
 		return json.Marshal(openai.Tool{Type: openai.ToolTypeFunction, Function: new(function(t))})
 	})
-	return chat{s}, err
+	return chat{s, new(atomic.Pointer[encodedSystem])}, err
 }
 
 func function(t *model.Tool) openai.FunctionDefinition {
@@ -66,18 +76,23 @@ func (c chat) system(req *model.Request, p *patch) openai.ChatCompletionMessage 
 	}
 	if system.MultiContent == nil {
 		// The library would pass twice over this long text, which costs more than reading the reply.
-		p.add("messages.0", contentMember(req.System))
+		p.add("messages.0", c.systemMember(req.System))
 	} else {
 		p.add("messages.0.content.0", marks[c.CacheMark])
 	}
 	return system
 }
 
-// contentMember returns the object {"content": text}.
-func contentMember(text string) []byte {
+// systemMember returns the object {"content": text}, which the caller must not change.
+func (c chat) systemMember(text string) []byte {
+	if last := c.lastSystem.Load(); last != nil && last.text == text {
+		return last.member
+	}
 	object := append(make([]byte, 0, len(text)+len(text)/8), `{"content":`...)
 	object, _ = jsontext.AppendQuote(object, text) // bad UTF-8 becomes U+FFFD
-	return append(object, '}')
+	object = append(object, '}')
+	c.lastSystem.Store(&encodedSystem{text, object})
+	return object
 }
 
 // message returns m, which will stand at index in the request. It is past if it is from an ask's history.

@@ -117,6 +117,7 @@ func (r *chatReader) finish(reason string, native bool) error {
 	switch reason = strings.ToLower(reason); {
 	case reason == "" || reason == "null":
 		return nil
+	case reason == "stop" || reason == "tool_calls": // nearly every reply, which is spared the tests below
 	case containsAny(reason, "malformed", "unexpected_tool_call"):
 		r.malformed = "the provider could not read the model's tool call"
 	case containsAny(reason, "error", "abort", "insufficient_system_resource"):
