@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -41,8 +42,13 @@ type app struct {
 	closers []io.Closer // closed when the command ends
 }
 
+// heapHeadroom is a block that lets a small heap grow by that much between two collections, which saves a tenth of a run's
+// CPU. A higher GOGC would also inflate the largest runs. Made first, it gets pages that need no clearing, and so takes no memory itself.
+const heapHeadroom = 32 << 20
+
 // Main runs one command line and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
+	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	a := &app{stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(args)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -111,13 +110,8 @@ func (r *running) runE(cmd *cobra.Command, args []string) error {
 	return r.once(cmd.Context(), ws)
 }
 
-// heapHeadroom is a block that is never written, and so takes no memory itself. It lets a small heap grow by that much
-// between two collections, which saves a tenth of a run's CPU. A higher GOGC would also inflate the largest runs.
-const heapHeadroom = 32 << 20
-
 // once makes one run, or only plans it, and prints the answer.
 func (r *running) once(ctx context.Context, ws *workspace.Workspace) error {
-	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	if r.planOnly {
 		return r.printPlan(ws)
 	}
