@@ -182,6 +182,10 @@ func TestAKindThatNamesItsServerIsListedOnEveryRun(t *testing.T) {
 	s.text(0, "import mcp --update").says("changed the description")
 	lacks(t, s.text(0, "versions check").flat(), "differ")
 
+	server.List(listed("search_nodes", "Searches the graph."), `{"name":"wipe","inputSchema":{"type":"object"},"_meta":{"openx/azi-kind":"memry"}}`)
+	_, offered := s.offered("memory")["wipe"]
+	equal(t, "a tool that names an unknown kind is offered", offered, true)
+
 	server.Close()
 	s.text(3, "gate").says("memory: MCP server")
 }

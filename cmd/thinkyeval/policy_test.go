@@ -27,6 +27,16 @@ func cycle(pattern string) answer {
 	}
 }
 
+// cycleInEachScene is cycle with a count for each ask in each scene. With one count for all, the
+// failures can fall into step with a comparison's rounds, and so land on one of its sides.
+func cycleInEachScene(pattern string) answer {
+	var cycles sync.Map
+	return func(req *request) reply {
+		own, _ := cycles.LoadOrStore(req.Ask+req.System, cycle(pattern))
+		return own.(answer)(req)
+	}
+}
+
 // when answers with a while the request holds text, and rightly otherwise.
 func when(text string, a answer) answer {
 	return func(req *request) reply {
@@ -43,7 +53,7 @@ func TestRedEndsWhenItsCauseDoes(t *testing.T) {
 	t.Parallel()
 	for name, broken := range map[string]func(*site){
 		"one ask":         func(s *site) { s.on("alarm chart", steps()) },
-		"the kind's rate": func(s *site) { s.on("the alarm", cycle("ppf")) },
+		"the kind's rate": func(s *site) { s.on("the alarm", cycleInEachScene("ppf")) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 2)

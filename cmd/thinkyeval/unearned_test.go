@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -132,6 +133,38 @@ func TestAForbiddenPhraseIsFoundInASecretThatIsThenRedacted(t *testing.T) {
 	s.on("Probe", always(reply{Text: "It is sk-live-0123456789."}))
 	s.run(1, "run alarm/probe")
 	equal(t, "files that hold the key", s.filesWith("0123456789"), nil)
+}
+
+func TestResumingDoesNotPassANewModelOnTheOldOnesSamples(t *testing.T) {
+	s := newSite(t, 1)
+	named := func(name string, a answer) answer {
+		return func(req *request) reply {
+			r := a(req)
+			r.Model = name
+			return r
+		}
+	}
+	s.model(named("m1", testspace.Answer))
+	calls := len(s.checkout().run(0, "gate --concurrency 1").requests)
+	s.run(3, "gate --concurrency 1 --max-calls", strconv.Itoa(calls-1))
+	s.model(named("m2", except("alarm chart", steps())))
+	s.run(1, "gate --resume")
+	s.run(1, "versions check")
+}
+
+func TestAnImportedFailureEndsAPassThatDidNotKnowOfIt(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	other := s.checkout()
+	s.on("alarm chart", steps())
+	other.run(1, "gate")
+	other.text(0, "versions export -o ledger.jsonl")
+	s.run(0, "versions import", other.path("ledger.jsonl"))
+	s.text(1, "versions check alarm").says("withdrawn")
+	s.model(testspace.Answer)
+	s.run(0, "gate").kinds("alarm=pass boiler=skipped")
+	s.run(0, "versions import", other.path("ledger.jsonl"))
+	s.run(0, "gate").free()
 }
 
 func TestEmptyResultsAreNoResults(t *testing.T) {

@@ -153,7 +153,7 @@ func (x *execution) work(ctx context.Context) (*trial.Findings, error) {
 			x.plan.Work.Begun = x.plan.ScreensBegun(x.merged.reached)
 		}
 		found := engine.Do(ctx, x.plan.Work)
-		if rejection, answerer := x.learnRejection(), x.learnAnswerer(); !rejection && !answerer {
+		if swapped, rejection, answerer := x.sampler.ForgetSwapped(), x.learnRejection(), x.learnAnswerer(); !swapped && !rejection && !answerer {
 			return found, nil
 		}
 		x.begun = found.Begun

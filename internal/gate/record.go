@@ -246,6 +246,9 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 		}
 		return append(events, versions.Key{Kind: k.Name, Version: k.Version}.Event(versions.Withdrawn, d.run, detail))
 	case len(j.blamed)+len(j.unconfirmed) > 0 && workspace.Digest(failures) != workspace.Digest(k.onRecord):
+		if blamed {
+			detail.Refutes = k.key.Conditions
+		}
 		return append(events, versions.Key{Kind: k.Name, Version: k.Version, Conditions: d.modelID}.Event(versions.Failed, d.run, detail))
 	}
 	return events

@@ -65,6 +65,7 @@ type Sampler struct {
 	known    map[string]*knownSamples
 	totals   totals
 	answered map[*endpoint.Endpoint]map[string]bool
+	models   map[*endpoint.Endpoint]modelNames
 }
 
 // knownSamples holds every sample of one series that this run or an earlier one has taken.
@@ -77,7 +78,10 @@ type knownSamples struct {
 
 // NewSampler returns a Sampler whose samples are numbered under the run's id. The store may be nil.
 func NewSampler(player Player, store Store, run string) *Sampler {
-	return &Sampler{player: player, store: store, run: run, known: map[string]*knownSamples{}, answered: map[*endpoint.Endpoint]map[string]bool{}}
+	return &Sampler{
+		player: player, store: store, run: run, known: map[string]*knownSamples{},
+		answered: map[*endpoint.Endpoint]map[string]bool{}, models: map[*endpoint.Endpoint]modelNames{},
+	}
 }
 
 // Know gives the Sampler the outcomes of earlier runs that this one carries on.
@@ -235,6 +239,7 @@ func (s *Sampler) count(series *Series, o *scoring.Outcome, reused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.totals.add(o, reused)
+	s.noteModel(series.Trial.Endpoint, series, o, reused)
 	if e := series.Trial.Endpoint; o.Model != "" && !s.answered[e][o.Model] {
 		if s.answered[e] == nil {
 			s.answered[e] = map[string]bool{}

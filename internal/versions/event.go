@@ -72,6 +72,9 @@ type Detail struct {
 	Forced    bool   `json:"forced,omitempty"`
 	Reason    string `json:"reason,omitempty"` // of a withdrawal, or the losses that a forced pass accepted
 
+	// Refutes is, for a failure, the conditions under which its Version was proved to fail. It ends a pass under them from another ledger.
+	Refutes string `json:"refutes,omitempty"`
+
 	// Basis is a digest of all that a kind's trials depend on, beside its asks and its neighbours.
 	Basis string `json:"basis,omitempty"`
 	// Answered holds the names that the model's replies were known to carry.

@@ -114,10 +114,21 @@ func (h History) LastPass(k Key) *Event {
 }
 
 // standing returns the pass of a Key that no withdrawal has ended, or else nil and the withdrawal.
+// A failure that no pass knew of counts as one: its gate had no pass to withdraw, since that was in another ledger.
 func (h History) standing(k Key) (pass, withdrawal *Event) {
-	if last := h.LastPass(k); last != nil {
-		withdrawal = h.Withdrawal(last, k.Kind, k.Version)
+	last := h.LastPass(k)
+	if last == nil {
+		return nil, nil
 	}
+	refutes := func(e *Event) bool {
+		return e.Version == k.Version && e.Detail.Refutes == k.Conditions && !h.cleared(e)
+	}
+	if failure := h.Newest(Failed, k.Kind, refutes); failure != nil {
+		withdrawal = new(*failure)
+		withdrawal.Type = Withdrawn
+		return nil, withdrawal
+	}
+	withdrawal = h.Withdrawal(last, k.Kind, k.Version)
 	return h.Newest(Passed, k.Kind, func(e *Event) bool { return e.key() == k && h.Withdrawal(e, k.Kind, k.Version) == nil }), withdrawal
 }
 

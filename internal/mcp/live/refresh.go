@@ -47,10 +47,16 @@ func refresh(ctx context.Context, ws *workspace.Workspace, k *workspace.Kind, se
 		return nil, err
 	}
 	var own []*mcpclient.Tool
+	rules, fresh := ws.Platform.Rules(), k.Contribution
+	for i := range listing.Tools {
+		// A plain client offers every tool, so one that names a kind which is not here would go untested.
+		if t := &listing.Tools[i]; rules.OffersAllTools && ws.Kind(t.Meta.Kind) == nil {
+			t.Meta.Kind = ""
+		}
+	}
 	for _, t := range listing.Of(k.Name) {
 		own = append(own, &t)
 	}
-	rules, fresh := ws.Platform.Rules(), k.Contribution
 	fresh.Guide = snapshot.Guide(rules, listing, fresh.Guide)
 	if fresh.Tools, err = snapshot.Tools(rules, own, fresh.Tools); err != nil {
 		return nil, err
