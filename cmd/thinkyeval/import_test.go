@@ -287,5 +287,5 @@ func TestAnEditToAnImportedFileIsNotPassedUntested(t *testing.T) {
 	s.run(0, "import tools --kind shop tools.json --update")
 	s.run(0, "review")
 	s.Files["tools.json"] = nil
-	s.run(0, "review")
+	s.text(1, "review").says("tools.json is gone")
 }

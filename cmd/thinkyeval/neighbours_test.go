@@ -101,3 +101,39 @@ func TestAsksArePlayedAgainWhenANeighbourAnswersOtherwise(t *testing.T) {
 		s.run(1, "gate")
 	})
 }
+
+func TestARefusedKindDoesNotSpareAnotherKindsChangedScene(t *testing.T) {
+	s := newSite(t, 3)
+	s.Kind("boiler").Results["boiler_read_chart"] = "eighty"
+	s.probe(obj{"must_pick": "boiler_read_chart", "says": "eighty"})
+	s.on("Probe", repeatsResult("boiler_read_chart", "{}"))
+	s.run(0, "gate")
+	s.Kind("crane").Guide = "Short."
+	s.run(1, "gate").free()
+	s.Kind("boiler").Results["boiler_read_chart"] = "ninety"
+	s.run(1, "gate boiler").says("alarm/probe needs one of its tools")
+}
+
+func TestANeighboursSmallEditAnswersForABaselinesCases(t *testing.T) {
+	t.Parallel()
+	for name, taken := range map[string]string{"one case": "day 3", "all cases": "day"} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := tenCases(t, 2)
+			s.run(0, "gate --concurrency 20")
+			s.sides(except(taken, when("It is hot.", steps(call("boiler_read_chart")))), testspace.Answer)
+			s.Kind("boiler").Guide += " It is hot."
+			s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail").says("against old")
+			s.run(1, "gate --concurrency 20")
+		})
+	}
+}
+
+func TestANeighboursHarmlessEditCostsABaselineOneSampleOfEachCase(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.Kind("boiler").Guide += " It is hot."
+	o := s.run(0, "gate")
+	equal(t, "turns of the cases", o.turns("day"), 10)
+	equal(t, "the baseline was called", slices.ContainsFunc(o.requests, isBaseline), false)
+	s.run(0, "gate").free()
+}

@@ -178,3 +178,54 @@ func TestTwoRunsAreNotAlikeIfTheSecondScoredNothing(t *testing.T) {
 	s.run(3, "run")
 	s.text(3, "compare").says("UNDECIDED")
 }
+
+func TestAgainstSeesAnAskThatFailedBeforeFailWorse(t *testing.T) {
+	t.Parallel()
+	right, other := call("alarm_read_chart", `{"limit":3}`), call("boiler_read_chart")
+	for name, c := range map[string]struct {
+		before, now answer
+		exit        int
+	}{
+		"a missed phrase, and now wrong arguments": {steps(right), steps(call("alarm_read_chart", `{"limit":4}`)), 1},
+		"a missed phrase, and now no call":         {steps(right), steps(), 1},
+		"no call, and now another kind's tool":     {steps(), steps(other), 1},
+		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
+		"another kind's tool, and now no call":     {steps(other), steps(), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 2)
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty"})
+			s.on("Probe", func(req *request) reply {
+				if strings.Contains(req.System, "It is loud.") {
+					return c.now(req)
+				}
+				return c.before(req)
+			})
+			s.commitAll()
+			s.Kind("alarm").Guide += " It is loud."
+			s.run(c.exit, againstHead)
+		})
+	}
+}
+
+func TestAgainstHoldsAnAskToTheMarginOfItsOwnFloor(t *testing.T) {
+	s := newBranch(t, 1)
+	s.probe(obj{"must_not_pick": "*", "min_pass_rate": 0.95})
+	var turns atomic.Int64
+	s.on("Probe", func(req *request) reply {
+		if req.Step == 0 && strings.Contains(req.System, "It is loud.") && turns.Add(1)%8 == 0 {
+			return call("alarm_read_chart")
+		}
+		return reply{Text: "Done."}
+	})
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, againstHead).says("the ask alarm/probe")
+}
+
+func TestAgainstNamesARefusedKindAsTheObstacle(t *testing.T) {
+	s := newBranch(t, 1)
+	s.commitAll()
+	s.Kind("alarm").Guide = "Short."
+	s.run(1, againstHead).says("does not pass, because of alarm.")
+}

@@ -144,7 +144,7 @@ func TestAChangeThatMakesAnothersTurnsDearerFails(t *testing.T) {
 			}, testspace.Answer)
 			s.run(0, "gate --concurrency 20")
 			s.Kind("boiler").Guide += " It is hot."
-			equal(t, "cases replayed for a small edit", s.run(0, "gate").turns("for day"), 0)
+			equal(t, "cases replayed for a small edit", s.run(0, "gate").turns("for day"), 10)
 			change(s.Kind("boiler"))
 			r := s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
 			holds(t, r.reasons("boiler"), "cost per turn against old")

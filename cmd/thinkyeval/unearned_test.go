@@ -117,12 +117,7 @@ func TestAWaiverExcusesNoToolButItsOwn(t *testing.T) {
 func TestAMustNotAskIsPlayedInTheHarderScenesThatItNames(t *testing.T) {
 	s := newSite(t, 2)
 	s.probe(obj{"must_not_pick": "*", "scenes": "behind-tab"})
-	s.on("Probe", func(req *request) reply {
-		if strings.Contains(req.System, "behind a tab") {
-			return steps(call("alarm_read_chart"))(req)
-		}
-		return testspace.Answer(req)
-	})
+	s.on("Probe", when("behind a tab", steps(call("alarm_read_chart"))))
 	s.run(1, "confusion")
 }
 
@@ -204,15 +199,29 @@ func TestAForbiddenCallThatTheServerGarbledIsNoPass(t *testing.T) {
 func TestAPassLostInAHarderSceneIsNotRegainedWithoutIt(t *testing.T) {
 	s := newSite(t, 3)
 	s.Files["suites/nightly.json"] = obj{"scenes": "behind-tab"}
-	s.on("alarm chart", func(req *request) reply {
-		if strings.Contains(req.System, "alarm; behind a tab") {
-			return reply{Text: "I cannot."}
-		}
-		return testspace.Answer(req)
-	})
+	s.on("alarm chart", when("alarm; behind a tab", steps()))
 	s.run(0, "gate")
 	s.run(1, "confusion")
 	s.run(1, "gate").kinds("alarm=fail boiler=skipped crane=skipped")
 	s.model(testspace.Answer)
 	s.run(0, "gate --force")
+}
+
+func TestNoSampleOfAnEarlierRunStandsForAnAssistantWithoutARevision(t *testing.T) {
+	s := newSite(t, 1)
+	s.Platform["models"] = obj{"mock": obj{"command": []string{"test-adapter", "right"}}}
+	s.Assistant["model"] = "mock"
+	lacks(t, s.text(3, "gate --max-calls 2").stdout, "--resume")
+	s.text(2, "gate --resume").says("mock has no revision")
+}
+
+func TestAFailedAskThatWasRewordedIsStillAmongTheFailed(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, obj{"ask": "Probe this.", "must_pick": "alarm_read_chart"})
+	s.on("Thanks", steps(call("alarm_read_chart")))
+	s.run(1, "run")
+	s.model(testspace.Answer)
+	alarm.Asks[len(alarm.Asks)-1]["ask"] = "Probe that."
+	equal(t, "asks played", len(s.run(1, "run --failed").Asks), 2)
 }

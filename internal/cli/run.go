@@ -98,6 +98,7 @@ func (s *staging) apply(cmd *cobra.Command, req *evaluate.Request) error {
 }
 
 // failedAsks selects the asks that did not hold in the last run that replayed any, of those that args name.
+// If such an ask is gone it may have been reworded, so its kind's asks that the run did not have stand in for it.
 func failedAsks(ws *workspace.Workspace, args []string) ([]string, error) {
 	last, err := runs.At(ws.Dir).Latest(func(i runs.Info) bool { return i.Finished() && i.Command != evaluate.Compare })
 	if err != nil {
@@ -108,16 +109,32 @@ func failedAsks(ws *workspace.Workspace, args []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	exists := map[string]bool{}
+	exists, played := map[string]bool{}, map[string]bool{}
 	for _, k := range ws.Kinds {
 		for _, ask := range k.Asks {
 			exists[k.Name+"/"+ask.ID] = true
 		}
 	}
 	var selected []string
+	lostAnAsk := map[string]bool{} // by kind
 	for _, ask := range res.Asks {
-		if name := ask.Kind + "/" + ask.ID; ask.Verdict != scoring.Pass && exists[name] && names(args, ask) {
+		name := ask.Kind + "/" + ask.ID
+		switch played[name] = true; {
+		case ask.Verdict == scoring.Pass || !names(args, ask):
+		case exists[name]:
 			selected = append(selected, name)
+		default:
+			lostAnAsk[ask.Kind] = true
+		}
+	}
+	for _, k := range ws.Kinds {
+		if lostAnAsk[k.Name] && k.Broken() {
+			selected = append(selected, k.Name)
+		}
+		for _, ask := range k.Asks {
+			if name := k.Name + "/" + ask.ID; lostAnAsk[k.Name] && !played[name] {
+				selected = append(selected, name)
+			}
 		}
 	}
 	if len(selected) == 0 {

@@ -103,6 +103,9 @@ func (s *session) canResume(run *runs.Run) error {
 	if err := s.sameInputs(run); err != nil {
 		return fmt.Errorf("cannot resume: %w; run it again without --resume", err)
 	}
+	if name := s.plan.Unidentified(); name != "" {
+		return fmt.Errorf("cannot resume: %s has no revision, so nothing shows that it is still the assistant of run %s; give it one, and run it again without --resume", name, run.ID)
+	}
 	s.begun = run.Reached
 	return nil
 }

@@ -87,9 +87,12 @@ func Do(ctx context.Context, ws *workspace.Workspace, req Request, opts Options)
 		return nil, err
 	}
 	defer s.close()
-	if opts.Resume {
+	switch {
+	case opts.Resume:
 		err = s.canResume(earlier[0])
-	} else if earlier == nil {
+	case s.plan.Unidentified() != "":
+		return s.execute(ctx, nil)
+	case earlier == nil:
 		earlier, err = s.unrecorded()
 	}
 	if err != nil {

@@ -237,7 +237,7 @@ func (x *execution) describe(d *gate.Decision) *result.Result {
 		return res
 	}
 	res.Calls, res.CostUSD = x.runner.Spent()
-	if x.req.Command != candidate && (res.Stopped != "" || res.Totals.Unscored > 0 && res.Verdict == scoring.Undecided) {
+	if x.req.Command != candidate && x.plan.Unidentified() == "" && (res.Stopped != "" || res.Totals.Unscored > 0 && res.Verdict == scoring.Undecided) {
 		args := []string{x.req.Command, "--resume"}
 		if x.req.Shard != "" {
 			args = append(args, "--shard", x.req.Shard)

@@ -19,7 +19,7 @@ func Against(in Input, ref Ref) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{Ref: ref, revised: map[*Kind]bool{}, relative: &trial.Relative{Alone: p.rules.oneAsk(), Counterparts: map[*trial.Ask]*trial.Ask{}}}
+	r := &reference{Ref: ref, revised: map[*Kind]bool{}, relative: &trial.Relative{Alone: p.rules.oneAsk, Counterparts: map[*trial.Ask]*trial.Ask{}}}
 	p.ref, p.blamesRivals = r, true
 	if err := p.prepare(nil); err != nil {
 		return nil, err

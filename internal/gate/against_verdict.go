@@ -37,6 +37,9 @@ func (d *Decision) judgeAgainstRef() {
 	d.eachChange(func(k *Kind, x *trial.Examination, c *trial.Compared) {
 		v := c.Verdicts[0]
 		what := subjectOf(k, *v.Set) + besideOf(x)
+		if c.Cases[0].Scoring.Excuses > 0 {
+			what += ", apart from what it gets wrong in " + d.ref.Name + " too"
+		}
 		switch {
 		case v.Verdict == scoring.Fail:
 			for _, cause := range d.causes(k, c, 0) {

@@ -88,16 +88,18 @@ func (p *Plan) planBaselines() {
 		for _, cs := range b.cases {
 			p.stage(b, cs)
 		}
+		other := trial.NewSide(turn.Baseline(b.Baseline, p.Workspace.Platform.Assistant, p.Work.Side.Catalog), b.endpoint)
+		c := &trial.Comparison{Name: b.Name, Sides: [2]*trial.Side{p.Work.Side, other}, Cases: b.cases, Screen: p.rules.caseScreen()}
 		matched := p.History.Newest(versions.Matched, "", func(e *versions.Event) bool {
 			return e.Conditions == p.scope(b) && e.Detail.Basis == b.basis() && p.trustsAll(e, b)
 		})
 		rounds := versions.Read[versions.Rounds](matched)
 		outgrown := matched == nil || p.outgrown(b, rounds)
-		if outgrown && stands {
+		if stands && (outgrown || !p.isRedAnyway() && restaged(c, rounds)) {
 			p.addAccountable(b, matched != nil)
 		}
 		if len(b.accountable) > 0 {
-			p.planComparison(b, rounds, !outgrown && b.earnedAPass())
+			p.planComparison(b, c, rounds, !outgrown && b.earnedAPass())
 		}
 	}
 }
@@ -128,6 +130,14 @@ func (p *Plan) outgrown(b *baselinePlan, rounds versions.Rounds) bool {
 	return float64(now) > growth*float64(then) || rounds.Intents != p.intents()
 }
 
+// restaged reports whether other kinds have changed the turn of any case since these rounds were taken.
+func restaged(c *trial.Comparison, rounds versions.Rounds) bool {
+	return slices.ContainsFunc(c.Cases, func(cs *trial.Case) bool {
+		kept, ok := rounds.Cases[caseKey(cs)]
+		return ok && cs.Stuck == "" && kept.Trials != versions.Short(c.Trials(cs))
+	})
+}
+
 // intents digests the intents that kinds add to the step before every turn.
 func (p *Plan) intents() string {
 	var intents []workspace.Intent
@@ -138,7 +148,7 @@ func (p *Plan) intents() string {
 }
 
 // addAccountable makes the changed kinds in a baseline's scenes accountable for its comparison. If the turns have
-// certainly grown and no kind of this workspace has changed, the baseline's own kinds are accountable.
+// certainly changed and no such kind has, any changed kind is accountable, or else the baseline's own kinds are.
 func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
 	inView := map[string]bool{}
 	for _, cs := range b.cases {
@@ -146,25 +156,25 @@ func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
 			inView[name] = true
 		}
 	}
-	explained := len(b.accountable) > 0
-	for _, k := range p.Kinds {
-		changed := k.entry != nil && !k.passed && (k.lastPass == nil || k.lastPass.Detail.Basis != k.basis)
-		if changed && (inView[k.Name] || len(k.Contribution.Intents) > 0) {
-			if explained = true; k.needsCoverage && !slices.Contains(b.accountable, k) {
-				b.accountable = append(b.accountable, k)
-			}
+	changed := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
+		return k.entry == nil || k.passed || k.lastPass != nil && k.lastPass.Detail.Basis == k.basis
+	})
+	causes := slices.DeleteFunc(slices.Clone(changed), func(k *Kind) bool { return !inView[k.Name] && len(k.Contribution.Intents) == 0 })
+	if certainly && len(causes)+len(b.accountable) == 0 {
+		if causes = changed; len(causes) == 0 {
+			b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.passed || !k.selected || k.narrowed })
 		}
 	}
-	if certainly && !explained {
-		b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.passed || !k.selected || k.narrowed })
+	for _, k := range causes {
+		if k.needsCoverage && !slices.Contains(b.accountable, k) {
+			b.accountable = append(b.accountable, k)
+		}
 	}
 }
 
 // planComparison starts from the rounds that the ledger has of the same trials, or from those of
 // the last match if that stands. After a failure it starts afresh, against a higher bar.
-func (p *Plan) planComparison(b *baselinePlan, matched versions.Rounds, stands bool) {
-	other := trial.NewSide(turn.Baseline(b.Baseline, p.Workspace.Platform.Assistant, p.Work.Side.Catalog), b.endpoint)
-	c := &trial.Comparison{Name: b.Name, Sides: [2]*trial.Side{p.Work.Side, other}, Cases: b.cases}
+func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched versions.Rounds, stands bool) {
 	c.Rules = p.rules.baseline(c.Sides)
 	if !p.force && slices.ContainsFunc(b.accountable, func(k *Kind) bool { return k.hasOnRecord(versions.Failure{Baseline: b.Name}) }) {
 		c.Rules.Bar, matched = baseline.OnRecord, versions.Rounds{}
@@ -179,11 +189,11 @@ func (p *Plan) planComparison(b *baselinePlan, matched versions.Rounds, stands b
 			continue
 		}
 		key := caseKey(cs)
-		kept := versions.CaseRounds{Trials: versions.Short(c.Trials(cs)), Size: p.Work.Side.Size(cs.Scenes[0].Kinds())}
+		kept := versions.CaseRounds{Trials: versions.Short(c.Trials(cs)), Size: caseSize(c, cs)}
 		if earlier := undecided.Cases[key]; earlier.Trials == kept.Trials {
 			kept = earlier
 		} else if earlier, ok := matched.Cases[key]; ok && (stands || earlier.Trials == kept.Trials) {
-			kept = earlier
+			cs.Restaged, kept.Size, kept.Sides = earlier.Trials != kept.Trials, earlier.Size, earlier.Sides
 		}
 		for i, side := range c.Sides {
 			for _, m := range kept.Sides[i] {
@@ -197,10 +207,12 @@ func (p *Plan) planComparison(b *baselinePlan, matched versions.Rounds, stands b
 
 func caseKey(cs *trial.Case) string { return versions.Short(cs.Ask.Name()) }
 
+func caseSize(c *trial.Comparison, cs *trial.Case) int { return c.Sides[0].Size(cs.Scenes[0].Kinds()) }
+
 // keptRounds bounds the rounds of one case that the ledger keeps.
 const keptRounds = 200
 
-// roundsAfter returns a baseline's rounds with those of this run, and reports whether it took any.
+// roundsAfter returns a baseline's rounds with those of this run, and reports whether it took any or screened a case.
 func (b *baselinePlan) roundsAfter(c *trial.Compared) (rounds versions.Rounds, adds bool) {
 	rounds = versions.Rounds{Intents: b.rounds.Intents, Cases: map[string]versions.CaseRounds{}}
 	for i, cs := range c.Cases {
@@ -208,7 +220,10 @@ func (b *baselinePlan) roundsAfter(c *trial.Compared) (rounds versions.Rounds, a
 		if n == 0 {
 			continue
 		}
-		adds, kept.Sides = adds || n > len(kept.Sides[0]), [2][]versions.Measured{}
+		if cs.Restaged && c.Afresh {
+			kept.Size = caseSize(c.Comparison, cs)
+		}
+		adds, kept.Sides = adds || cs.Restaged || n > len(kept.Sides[0]), [2][]versions.Measured{}
 		for side, series := range c.Series[i] {
 			for _, o := range series.Outcomes[max(n-keptRounds, 0):n] {
 				kept.Sides[side] = append(kept.Sides[side], versions.Measure(o))

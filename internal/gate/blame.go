@@ -103,17 +103,12 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 // sample if the ask is critical, and otherwise in more samples than noise would explain.
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	const noise = 0.25
-	waived := func(name string) bool {
-		return slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
-	}
-	isWrong := func(name string) bool {
-		tool := p.Work.Side.Catalog.Tool(k.Name, name)
-		unasked := tool != nil && tool.CountsAs[0].Propose && !ask.Wants(name) && !slices.Contains(ask.Allow, name)
-		return !waived(name) && (unasked || slices.Contains(ask.MustNotPick, name))
+	unwaived := func(name string) bool {
+		return name != "" && !slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
 	}
 	offences := 0
 	for _, o := range s.Outcomes {
-		if o.Offender != "" && !waived(o.Offender) && !waived(o.TakenBy) || slices.ContainsFunc(o.Called, isWrong) {
+		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) {
 			offences++
 		}
 	}

@@ -105,7 +105,7 @@ func (d *describer) addShift(kinds map[string]*result.Kind, owner *Kind, c *tria
 func (d *describer) answerAgainstRef(res *result.Result) string {
 	var obstacles, weakened []string
 	for _, k := range res.Kinds {
-		if k.Verdict == d.Verdict {
+		if scoring.Worst(scoring.Pass, k.Verdict) == d.Verdict {
 			obstacles = append(obstacles, k.Kind)
 		}
 		if len(k.Weakened) > 0 {

@@ -134,7 +134,7 @@ func (r *dryRun) Sample(_ context.Context, t *runner.Trial) (*scoring.Sample, er
 func (*dryRun) Stopped() error   { return nil }
 func (*dryRun) HasRoom(int) bool { return true }
 
-// estimateComparison counts the rounds that each case lacks for its minimum, or for the next look at the rounds that it has.
+// estimateComparison counts the screens of restaged cases, and the rounds that each case lacks for its minimum or for its next look.
 func estimateComparison(c *trial.Comparison) Estimate {
 	cases := make([]baseline.Case, len(c.Cases))
 	for i, cs := range c.Cases {
@@ -144,6 +144,11 @@ func estimateComparison(c *trial.Comparison) Estimate {
 		}
 	}
 	sum, sizes := nothing(), setsOf(c)
+	for _, cs := range c.Cases {
+		if cs.Restaged {
+			sum.add(estimate(c.Sides[0], cs.Ask.Ask, cs.Scenes[0].Kinds(), 1, sum.Samples > 0))
+		}
+	}
 	for n, i := range baseline.Judge(cases, c.Rules).Next {
 		cs := c.Cases[i]
 		rounds := max(baseline.LeastRounds(sizes[cs.Set], c.Rules)-len(cases[i].Rounds), c.Rules.MinSamples)

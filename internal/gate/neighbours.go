@@ -53,12 +53,15 @@ func (p *Plan) neighboursDigest(k *Kind) string {
 }
 
 // checksOwnScenes reports whether this run plays a kind's asks again if their own scenes have changed. A gate
-// does so for the kinds that it selects, and for those that have passed if it may pass another kind. It does not
-// while the review refuses a kind that once passed, since the scenes will change back when that kind is mended.
+// does so for the kinds that it selects, and for those that have passed if it may pass another kind.
 func (p *Plan) checksOwnScenes(k *Kind) bool {
-	isBroken := func(r *Kind) bool {
-		return r.entry == nil && p.History.Newest(versions.Passed, r.Name, func(*versions.Event) bool { return true }) != nil
-	}
-	mayPass := func(r *Kind) bool { return r.needsCoverage }
-	return p.recordsPasses && (isAccountable(k, k) || k.passed && slices.ContainsFunc(p.Kinds, mayPass)) && !slices.ContainsFunc(p.Kinds, isBroken)
+	mayPass := slices.ContainsFunc(p.Kinds, func(r *Kind) bool { return r.needsCoverage })
+	return p.recordsPasses && !p.isRedAnyway() && (isAccountable(k, k) || k.passed && mayPass)
+}
+
+// isRedAnyway reports whether a selected kind is refused, and the gate has no other that it could pass. It then pays
+// for no changed scene, since that may change back when the kind is mended.
+func (p *Plan) isRedAnyway() bool {
+	return slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.selected && k.entry == nil }) &&
+		!slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return k.needsCoverage })
 }

@@ -180,22 +180,21 @@ func (p *Plan) batches() []*trial.Batch {
 // finish makes the tests stricter in step with the size of the whole Work, and then keeps only this shard's part of it.
 // A shard has whole kinds and whole baselines, since their tests span all their asks.
 func (p *Plan) finish() *Plan {
-	w, questions, watches := p.Work, 0, 0
+	w, questions := p.Work, 0
 	for _, b := range p.batches() {
 		p.rules.trials += len(b.Asks)
 		p.rules.pairs += len(b.Asks) * len(b.Meets)
 	}
 	for _, x := range w.Examinations {
-		watches += len(x.Watches)
+		p.rules.watches += len(x.Watches)
 	}
 	for _, x := range slices.Concat(w.Examinations, w.Rechecks) {
 		if x.Floor != nil {
 			x.Floor.Down = p.rules.kind(false).Down
 		}
-		asked := watches
+		asked := p.rules.watches
 		if x.Relative != nil {
 			asked *= questionsPerRefWatch
-			x.Relative.Alone.Questions = asked
 		}
 		for _, watch := range x.Watches {
 			watch.Rules.Questions = asked

@@ -27,6 +27,7 @@ type rules struct {
 	workspace.Release
 	trials  int // asks planned, counting each scene
 	pairs   int // of an ask and a rival
+	watches int // over the sets of all kinds
 	samples int // if not 0, every ask takes exactly so many
 }
 
@@ -132,9 +133,11 @@ func (r *rules) change(set string) baseline.Rules {
 const questionsPerRefWatch = 50
 
 // oneAsk returns the rules by which a single ask is compared with an earlier version of itself. It has twice a tool's margin.
-func (r *rules) oneAsk() baseline.Rules {
+// One with a high floor of its own has twice what that lets it miss, down to 10 points.
+func (r *rules) oneAsk(ask *trial.Ask) baseline.Rules {
 	rules := r.change("")
-	rules.Margins.Choice = min(2*rules.Margins.Choice, workspace.AskFloor)
+	rules.Margins.Choice = min(2*rules.Margins.Choice, workspace.AskFloor, max(2*(1-ask.MinPassRate), 0.1))
+	rules.Questions = r.watches * questionsPerRefWatch
 	return withEnoughRounds(rules, 1)
 }
 
@@ -165,6 +168,15 @@ func (r *rules) watch(set string, edited, onRecord bool) *trial.Watch {
 		}
 	}
 	return w
+}
+
+// caseScreen returns the tests of a baseline's cases whose scenes have changed since it was matched.
+func (r *rules) caseScreen() trial.CaseScreen {
+	return trial.CaseScreen{Each: r.screen, Together: func(earlier scoring.Tally) scoring.Walk {
+		walk := fall(usual(earlier), rivalMargin, 0.05, 0.02)
+		walk.Clean = 1
+		return walk
+	}}
 }
 
 // baseline returns the rules of a comparison of two assistants on choice, time and cost.

@@ -100,6 +100,9 @@ type Usage struct {
 	CostUSD     *float64 `json:"cost_usd,omitempty"`
 }
 
+// ReportsCost reports whether the provider gave a cost. A figure of 0 is none, since gateways give it for a model whose price they lack.
+func (u *Usage) ReportsCost() bool { return u.CostUSD != nil && *u.CostUSD > 0 }
+
 // Timing is measured on the attempt that succeeded, from the moment that it had
 // a connection. A nil time means that there was no such event.
 type Timing struct {

@@ -72,12 +72,11 @@ func AddKnown(sum **float64, value *float64) {
 
 // Cost is what one request cost in US dollars: the provider's own figure if it
 // gave one, or else the tokens at the price. It is nil if neither is known.
-// A figure of 0 is none, since gateways give it for a model whose price they lack.
 func Cost(u *model.Usage, price *workspace.Price) *float64 {
 	switch {
 	case u == nil:
 		return nil
-	case u.CostUSD != nil && *u.CostUSD > 0:
+	case u.ReportsCost():
 		return u.CostUSD
 	case price == nil:
 		return nil

@@ -14,13 +14,13 @@ func (r *Rubric) offence(p *pairing, intent *Step, steps []Step) Outcome {
 		o = r.inventedCall(p)
 	}
 	if o.Cause == "" && intent != nil {
-		o = r.wrongIntent(intent)
+		o = r.unexcused(r.wrongIntent(intent))
 	}
 	if o.Cause == "" {
-		o = failure(r.surplusCall(p))
+		o = r.unexcused(failure(r.surplusCall(p)))
 	}
 	if o.Cause == "" {
-		o = failure(r.forbiddenWords(steps))
+		o = r.unexcused(failure(r.forbiddenWords(steps)))
 	}
 	return o
 }
@@ -29,6 +29,7 @@ func (r *Rubric) offence(p *pairing, intent *Step, steps []Step) Outcome {
 // another kind's tool comes first, so that the kind that took the ask is always named.
 func (r *Rubric) unwantedCall(p *pairing) Outcome {
 	var first Outcome
+	var offenders []string
 	for _, c := range p.made {
 		cause, tool := r.judgeTool(p, c)
 		if cause == "" {
@@ -40,11 +41,13 @@ func (r *Rubric) unwantedCall(p *pairing) Outcome {
 		}
 		if r.foreign(tool) {
 			o.Taker, o.TakenBy = tool.Kind, tool.Name
-			return o
 		}
-		if first.Cause == "" {
+		if offenders = append(offenders, o.Offender); first.Cause == "" || first.Taker == "" && o.Taker != "" {
 			first = o
 		}
+	}
+	if others := slices.DeleteFunc(offenders, func(name string) bool { return name == first.Offender }); len(others) > 0 {
+		first.OtherOffenders = slices.Compact(slices.Sorted(slices.Values(others)))
 	}
 	return first
 }

@@ -38,6 +38,8 @@ type Rubric struct {
 
 	// IgnoreArgs leaves every expected argument unchecked. A call must still fit its tool's schema.
 	IgnoreArgs bool
+	// Excuses is the gravest failure that counts as a pass. From InOmission on, a turn fails only by what it did.
+	Excuses Gravity
 }
 
 // Score judges a finished turn. It fills in the Outcome's score, and none of its measures.
@@ -48,8 +50,8 @@ func (r *Rubric) Score(steps []Step) Outcome {
 	}
 	p := r.pair(steps)
 	o := r.offence(p, intent, steps)
-	if o.Cause == "" {
-		o = r.shortfall(p, steps[len(steps)-1])
+	if o.Cause == "" && r.Excuses < InOmission {
+		o = r.unexcused(r.shortfall(p, steps[len(steps)-1]))
 	}
 	return complete(o, p, steps)
 }
@@ -63,6 +65,14 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 		return complete(o, p, steps)
 	}
 	return Outcome{Fault: fault.Error()}
+}
+
+// unexcused returns a failure, or no failure if the Rubric excuses it.
+func (r *Rubric) unexcused(o Outcome) Outcome {
+	if o.Cause.Gravity() <= r.Excuses {
+		return Outcome{}
+	}
+	return o
 }
 
 func complete(o Outcome, p *pairing, steps []Step) Outcome {

@@ -22,9 +22,10 @@ func (c *Comparison) trials(cs *Case) [2]*runner.Trial {
 // compare takes rounds for as long as the statistics ask for them. It calls begun once for each case.
 func (d *activeWork) compare(ctx context.Context, c *Comparison, begun func()) *Compared {
 	found := &Compared{Comparison: c, Series: make([][2]*Series, len(c.Cases)), Rounds: make([][]baseline.Round, len(c.Cases))}
+	found.Afresh = !d.screenCases(ctx, c)
 	for i, cs := range c.Cases {
 		if cs.Stuck == "" {
-			found.Series[i] = d.openPair(c, cs)
+			found.Series[i] = d.openPair(c, cs, cs.Restaged && found.Afresh)
 		}
 	}
 	found.Verdicts = d.judge(ctx, found, c.Rules, func(cs *Case) string { return cs.Set }, begun)
@@ -37,13 +38,16 @@ func (d *activeWork) compare(ctx context.Context, c *Comparison, begun func()) *
 
 // openPair opens the two series of a case. They belong to this pair of trials alone,
 // so no sample that was taken at another time or for another question is ever a control.
-func (d *activeWork) openPair(c *Comparison, cs *Case) (pair [2]*Series) {
+func (d *activeWork) openPair(c *Comparison, cs *Case, afresh bool) (pair [2]*Series) {
 	trials, earlier := c.trials(cs), cs.Earlier
 	for i := range pair {
 		pair[i] = d.Sampler.open(trials[i], cs.Ask, c.Name+" side "+strconv.Itoa(i)+" against "+trials[1-i].ID)
 		if c.earlier != nil {
 			earlier[i] = c.earlier(cs.Ask, pair[i])
 		}
+	}
+	if afresh {
+		return pair
 	}
 	for i := range pair { // a sample counts only if the other side has its partner
 		d.Sampler.addEarlier(pair[i], earlier[i][:min(len(earlier[0]), len(earlier[1]))])

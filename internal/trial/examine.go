@@ -194,7 +194,7 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 		c := &Comparison{Sides: [2]*Side{x.Side, x.Before}, Rules: w.Rules, earlier: x.earlier}
 		for _, s := range w.askScenes {
 			cs := x.caseOf(x.Examination, s.batch, s.Ask)
-			cs.Set, c.Cases = w.Set, append(c.Cases, cs)
+			cs.Set, cs.Scoring.Excuses, c.Cases = w.Set, w.Excuses, append(c.Cases, cs)
 		}
 		for _, cs := range c.Cases {
 			if x.NamesOnly[cs.Ask] {

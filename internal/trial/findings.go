@@ -85,6 +85,7 @@ type Compared struct {
 	Verdicts []baseline.Comparison
 	Series   [][2]*Series // of each case; nil for one that could not be played
 	Rounds   [][]baseline.Round
+	Afresh   bool // the Restaged cases failed their screen, so their Earlier samples were set aside
 }
 
 // Verdict is the worst of the Verdicts.

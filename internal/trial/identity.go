@@ -44,6 +44,9 @@ func (d *digests) identify(built builtTurn, ask *Ask, t *runner.Trial, how Scori
 	if len(how.Results) > 0 {
 		parts = append(parts, workspace.Digest(how.Results))
 	}
+	if how.Excuses > 0 {
+		parts = append(parts, strconv.Itoa(int(how.Excuses)))
+	}
 	mustSearch := slices.ContainsFunc(t.Rubric.Ask.MustPick, func(pick workspace.Pick) bool {
 		return pick.Has(workspace.SearchTool) || !slices.ContainsFunc(pick.Tools, built.Offers)
 	})

@@ -54,7 +54,7 @@ func (m *Measures) Add(o *scoring.Outcome) {
 	note(&m.firstCall, o.FirstCallMs)
 	note(&m.cost, o.CostUSD)
 	if u := o.Usage; u != nil {
-		m.sums.CostReported = m.sums.CostReported || u.CostUSD != nil && *u.CostUSD > 0
+		m.sums.CostReported = m.sums.CostReported || u.ReportsCost()
 		scoring.AddReported(&m.sums.InputTokens, &u.Input)
 		scoring.AddReported(&m.sums.OutputTokens, &u.Output)
 		scoring.AddReported(&m.sums.CachedTokens, u.CachedInput)

@@ -13,8 +13,8 @@ import (
 // Relative turns an Examination into a pure comparison with its Before, as `compare --against` needs. An ask under its
 // floor does not fail for that: it is compared by itself, and no rival is looked for.
 type Relative struct {
-	// Alone holds the rules of that comparison.
-	Alone baseline.Rules
+	// Alone returns the rules of that comparison.
+	Alone func(*Ask) baseline.Rules
 	// Counterparts holds what Before plays in place of each ask whose tools it has under other names or schemas.
 	Counterparts map[*Ask]*Ask
 }
@@ -59,10 +59,27 @@ func (x *activeExamination) examineRelative(ctx context.Context) {
 	var weak []openWatch
 	for _, s := range x.askScenes {
 		if s.Floor == scoring.Fail {
-			weak = append(weak, openWatch{&Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone}, []askScene{s}})
+			weak = append(weak, openWatch{&Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone(s.Ask)}, []askScene{s}})
 		}
 	}
-	x.compareWithBefore(ctx, append(weak, watches...))
+	x.compareWithBefore(ctx, weak)
+	x.compareWithBefore(ctx, append(x.worsened(weak), watches...))
+}
+
+// worsened returns a Watch for each weak ask that failed with Before too, but less gravely. It
+// excuses what Before got wrong, so that a phrase which both sides miss cannot hide a wrong call.
+func (x *activeExamination) worsened(weak []openWatch) (watches []openWatch) {
+	for i, w := range weak {
+		c := x.examined.Changes[i]
+		if c.Verdict() != scoring.Pass {
+			continue
+		}
+		now, before := c.Series[0][0].CommonestFailure(), c.Series[0][1].CommonestFailure()
+		if now != nil && before != nil && now.Cause.Gravity() > before.Cause.Gravity() {
+			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuses: before.Cause.Gravity()}, w.askScenes})
+		}
+	}
+	return watches
 }
 
 // OneAsk starts the Set of a comparison of one ask. The ask's id follows.

@@ -80,6 +80,7 @@ func sceneKey(scene turn.Scene, now string) string {
 type Scoring struct {
 	IgnoreArgs   bool
 	IgnoreIntent bool
+	Excuses      scoring.Gravity
 	AnyOwn       []string          // the kinds whose tools "*" forbids, if not the ask's own
 	Results      workspace.Results // they answer calls after the ask's results, and before its kind's
 }
@@ -102,7 +103,7 @@ func (s *Side) Trial(ask *Ask, scene turn.Scene, how Scoring) *runner.Trial {
 	t := &runner.Trial{
 		Endpoint: s.Endpoint,
 		Turn:     built.Turn,
-		Rubric:   scoring.Rubric{Ask: scored, Kind: scene.Owner, AnyOwn: how.AnyOwn, Toolbox: built.Turn, IgnoreArgs: how.IgnoreArgs},
+		Rubric:   scoring.Rubric{Ask: scored, Kind: scene.Owner, AnyOwn: how.AnyOwn, Toolbox: built.Turn, IgnoreArgs: how.IgnoreArgs, Excuses: how.Excuses},
 		Results:  []workspace.Results{ask.Results, how.Results, s.Catalog.Kind(scene.Owner).Results},
 	}
 	t.ID = s.digests.identify(built, ask, t, how)

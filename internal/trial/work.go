@@ -164,6 +164,8 @@ type Watch struct {
 	Rules baseline.Rules
 	// Skip says which asks cannot be compared, such as those of a tool that is new. It may be nil.
 	Skip func(*Ask) bool
+	// Excuses is the gravest failure that counts as a pass on both sides.
+	Excuses scoring.Gravity
 }
 
 // AllAsks is the Set of a Watch over a whole kind.
@@ -188,6 +190,8 @@ type Comparison struct {
 	Cases []*Case
 	// Overall, if it is not nil, also judges all the cases as one set by these rules.
 	Overall *baseline.Rules
+	// Screen tests the cases that are Restaged.
+	Screen CaseScreen
 
 	earlier func(*Ask, *Series) []*scoring.Outcome // if not nil, it takes the place of each Case's Earlier
 }
@@ -200,6 +204,9 @@ type Case struct {
 	Scoring Scoring
 	Earlier [2][]*scoring.Outcome // each side's samples from earlier runs
 	Stuck   string                // why it cannot be played at all, if so
+
+	// Restaged is set if its Earlier samples were taken beside other kinds than today's.
+	Restaged bool
 
 	// Staging gives the first side's scene, where that is not the ask's own.
 	Staging plan.Staging

@@ -28,24 +28,22 @@ func ImportOf(dir, file string, data []byte) *Import {
 // listingDigest leaves out white space, which a formatter or a checkout on Windows may change.
 func listingDigest(data []byte) string { return Digest(string(bytes.Join(bytes.Fields(data), nil))) }
 
-// refuseStaleImport stops a kind whose tools' own file has changed since the import, because its earlier
-// texts would be tested in place of today's. A file that is gone only gets a warning, since many are saved just for the import.
+// refuseStaleImport stops a kind whose tools' own file has changed or moved since the import, because its earlier
+// texts would be tested in place of today's.
 func (l *loader) refuseStaleImport(p *pack) {
 	from := p.Contribution.ImportedFrom
 	if from == nil || l.inert || l.Platform.Kinds[p.Name].Server != nil {
 		return
 	}
 	data, err := readFile(l.root, from.File)
-	if os.IsNotExist(err) {
-		p.warnings = append(p.warnings, Problem{Position: from.At, Message: from.File + " is gone, so the tools are tested as they are here; correct or remove imported_from"})
-		return
-	}
 	if err == nil && listingDigest(data) == from.Digest {
 		return
 	}
 	message := fmt.Sprintf("%s has changed since it was imported, so its edits would go untested; run `thinkyeval import tools --kind %s %[1]s --update`, "+
 		"or remove imported_from to test the tools as they are here", from.File, p.Name)
-	if err != nil {
+	if os.IsNotExist(err) {
+		message = from.File + " is gone, so its edits would go untested; give its new path in imported_from, or remove that to test the tools as they are here"
+	} else if err != nil {
 		message = fmt.Sprintf("imported_from: %v", err)
 	}
 	p.Unreadable = append(p.Unreadable, Problem{Position: from.At, Message: message})

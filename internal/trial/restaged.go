@@ -1,0 +1,43 @@
+package trial
+
+import (
+	"context"
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// A CaseScreen tells whether the first side of a Comparison still does as well at its Restaged cases as
+// their Earlier samples say. It costs one sample of each case, and more only after a miss.
+type CaseScreen struct {
+	Each     func(*Ask) scoring.Walk // for a case that used to pass
+	Together func(earlier scoring.Tally) scoring.Walk
+}
+
+// screenCases reports whether the Earlier samples of a Comparison's Restaged cases may stand.
+func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
+	cases := slices.DeleteFunc(slices.Clone(c.Cases), func(cs *Case) bool { return !cs.Restaged })
+	if len(cases) == 0 {
+		return true
+	}
+	series, doubted := make([]*Series, len(cases)), make([]bool, len(cases))
+	d.inParallel(len(cases), func(i int) {
+		cs := cases[i]
+		series[i] = d.Sampler.open(c.trials(cs)[0], cs.Ask, c.Name+" screen")
+		d.Sampler.extend(ctx, series[i], 1)
+	})
+	var earlier scoring.Tally
+	for _, cs := range cases { // each case weighs the same, however many rounds it had
+		earlier = earlier.Plus(scoring.Count(cs.Earlier[0][max(len(cs.Earlier[0])-c.Rules.MinSamples, 0):]))
+	}
+	if v, _, _ := d.decidePooled(ctx, series, c.Screen.Together(earlier), passed); v != scoring.Pass {
+		return false
+	}
+	d.inParallel(len(cases), func(i int) {
+		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() > workspace.AskFloor {
+			doubted[i] = d.sampleUntilDecided(ctx, series[i], c.Screen.Each(cs.Ask)) != scoring.Pass
+		}
+	})
+	return !slices.Contains(doubted, true)
+}
