@@ -289,3 +289,13 @@ func TestAnEditToAnImportedFileIsNotPassedUntested(t *testing.T) {
 	s.Files["tools.json"] = nil
 	s.text(1, "review").says("tools.json is gone")
 }
+
+func TestAKindThatNamesItsServerKeepsItsPrefix(t *testing.T) {
+	s := newFolder(t)
+	server := newToolServer(t, "", searchNodes)
+	s.Files["thinkyeval.json"] = obj{"platform": "plain", "assistant": obj{"model": "builtin"}}
+	s.text(0, "import mcp --prefix --kind memory "+server.URL)
+	s.Files["thinkyeval.json"].(obj)["kinds"] = obj{"memory": obj{"server": obj{"url": server.URL}}}
+	server.List(listed("search_nodes", "Searches the graph for nodes and edges."))
+	equal(t, "the description", s.offered("memory")["memory_search_nodes"].Description, "Searches the graph for nodes and edges.")
+}

@@ -210,3 +210,21 @@ func TestAnInterruptedImproveWritesNothing(t *testing.T) {
 	p.wait(130).says("unfinished: interrupted")
 	equal(t, "the files with the new text", s.filesWith(clearer), []string{"mine.json"})
 }
+
+func TestImproveChecksTheAsksOfARivalThatTheReviewRefuses(t *testing.T) {
+	s := missingSite(t)
+	s.candidates(betterChart + " It also covers the boiler chart.")
+	s.Kind("boiler").Guide = "Short."
+	holds(t, s.run(1, "improve alarm --candidates mine.json").improvement().Candidates[0].Fate, "does harm: the asks for boiler_read_chart")
+	s.Files["evals/boiler/asks-more.yaml"] = "- {ask: Hello., must_pik: boiler_read_chart}"
+	s.text(2, "improve alarm --candidates mine.json").says("boiler cannot be read")
+}
+
+func TestImproveDoesNotSayThatNothingFailsIfACriticalAskDoes(t *testing.T) {
+	s := missingSite(t)
+	s.model(testspace.Answer)
+	s.candidates(betterChart)
+	s.run(0, "improve alarm --candidates mine.json")
+	s.probe(obj{"must_pick": "alarm_read_chart", "critical": true})
+	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "held out or critical (probe)")
+}

@@ -229,3 +229,16 @@ func TestAgainstNamesARefusedKindAsTheObstacle(t *testing.T) {
 	s.Kind("alarm").Guide = "Short."
 	s.run(1, againstHead).says("does not pass, because of alarm.")
 }
+
+func TestANarrowedComparisonDoesNotPassBesideAKindThatItCannotCompare(t *testing.T) {
+	s := newBranch(t, 2)
+	s.commitAll()
+	s.Kind("boiler").Guide += " It is hot."
+	s.Files["evals/alarm/asks-more.yaml"] = "- {ask: Hello., must_pik: alarm_read_chart}"
+	s.run(1, againstHead+" boiler").kinds("alarm=refused boiler=pass")
+
+	s.Files["evals/alarm/asks-more.yaml"], s.Files["evals/alarm/contribution.json"] = nil, nil
+	s.Platform["kinds"], s.Files["dump.json"] = obj{"alarm": obj{"hook": []string{"test-hook", "dump.json"}}}, s.Kind("alarm").Contribution()
+	s.commitAll()
+	s.run(3, againstHead+" boiler").says("a hook prints it")
+}

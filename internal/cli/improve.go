@@ -77,6 +77,11 @@ func (r *improving) run(cmd *cobra.Command, args []string) error {
 }
 
 func (r *improving) request(cmd *cobra.Command) (req improve.Request, err error) {
+	for _, k := range r.bench.Workspace.Kinds {
+		if k.Broken() {
+			return req, fmt.Errorf("%s cannot be read, so no wording could be checked for harm to its asks; see `thinkyeval review %[1]s`", k.Name)
+		}
+	}
 	if req.Tools = r.tools; !cmd.Flags().Changed("candidates") {
 		if req.Writer, err = r.bench.Writer(r.writer); err != nil {
 			err = fmt.Errorf("%w; or give your own wordings with --candidates FILE", err)

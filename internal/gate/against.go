@@ -56,6 +56,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 			k.selected = false
 			p.warn("%s is left out, because the review refuses it here and in %s alike", k.Name, r.Name)
 		}
+		k.selected = k.selected || was != nil // its asks can no longer show what the selected kinds do to them
 		return
 	}
 	var before workspace.Kind
@@ -66,9 +67,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 		if len(old.Unreadable) > 0 {
 			why = old.Unreadable[0].Error()
 		}
-		if k.selected {
-			k.obstacles = append(k.obstacles, fmt.Sprintf("%s holds no text for it: %s", r.Name, why))
-		}
+		k.obstacles = append(k.obstacles, fmt.Sprintf("%s holds no text for it: %s", r.Name, why)) // even if it is not selected, since it is in the others' scenes
 	case was == nil && old != nil:
 		k.Why = "the review refuses it in " + r.Name + ", so it is held to the floors"
 	case was == nil:
@@ -136,6 +135,8 @@ func (p *Plan) planAgainstRef(k *Kind) {
 		k.Why = "changed since " + r.Name
 	case k.exam != nil || len(k.againstRef) > 0:
 		k.Why = "its asks meet what has changed"
+	case k.External:
+		k.Why, k.skipped = "from the registry, so both sides have it as it is today", true
 	default:
 		k.Why, k.skipped = "the same as in "+r.Name, true
 	}

@@ -17,6 +17,9 @@ func (d *Decision) judgeKind(k *Kind) {
 	for _, lack := range k.obstacles {
 		j.add(scoring.Undecided, "%s", lack)
 	}
+	if d.candidate && k.evaluated {
+		d.judgeCandidate(k)
+	}
 	slices.Sort(j.reasons)
 	d.judgeAsks(k)
 	if x := d.found.Kinds[k.exam]; x != nil {

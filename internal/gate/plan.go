@@ -59,6 +59,7 @@ type Plan struct {
 	blamesRivals  bool // a confusion fails one of its two kinds; otherwise only the ask fails
 	recordsPasses bool // passes, meetings and evidence are recorded
 	force         bool
+	candidate     bool           // the selected kinds are not part of the workspace's releases yet
 	night         *night         // nil unless this is a confusion run
 	ref           *reference     // nil unless the workspace is compared with another
 	variant       string         // the name of the second assistant, if the verdict is on that and not on any kind

@@ -159,6 +159,9 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
 		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
 	}
+	if server := p.Workspace.Platform.Server; server != nil && server.CallReadTools && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), differs) {
+		return nil // the server answers only today's names and schemas
+	}
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
 	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
 	if old := p.ref.Workspace.Kind(k.Name); old != nil && (unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)) {

@@ -48,27 +48,6 @@ func (p *Plan) why(k *Kind) string {
 	return strings.Replace(p.History.Explain(k.key, k.parts), ", texts", "", 1) // the Version says as much
 }
 
-// Candidate plans the evaluation of kinds that are not part of the workspace's releases yet:
-// their asks, and their meetings with every accepted kind. They answer for any confusion.
-func Candidate(in Input) (*Plan, error) {
-	p, err := newPlan(in, false)
-	if err != nil {
-		return nil, err
-	}
-	p.blamesRivals = true
-	if err := p.prepare(nil); err != nil {
-		return nil, err
-	}
-	for _, k := range p.Kinds {
-		k.passed, k.unchanged, k.evaluated = !k.selected, !k.selected, k.selected && k.entry != nil
-		if k.evaluated && len(k.Asks) == 0 {
-			p.warn("%s has no asks, so nothing shows that its tool is picked when it should be", k.Name)
-		}
-	}
-	p.planKinds()
-	return p.finish(), nil
-}
-
 // planKinds plans the examination of each evaluated kind, and then the screens of the pairs that have not met.
 func (p *Plan) planKinds() {
 	for _, k := range p.Kinds {

@@ -19,6 +19,8 @@ type Entry struct {
 	Effect  workspace.Effect `json:"effect,omitempty"`
 	Reason  string           `json:"reason,omitempty"`
 	Detail  string           `json:"detail,omitempty"`
+
+	FailedTexts []string `json:"failed_texts,omitempty" jsonschema:"Of a removed tool, digests of the versions that an evaluation had failed."`
 }
 
 // serverActor is the actor of the changes that the server makes by itself.

@@ -37,14 +37,15 @@ func (t Tool) effectOr(asked workspace.Effect) (workspace.Effect, error) {
 	return effect, checkOneOf("effect", effect, workspace.Read, workspace.Propose)
 }
 
-// Approve makes a pending version active. It needs a reason unless the version has clearly passed an evaluation.
-func (s *Store) Approve(by tokens.Holder, tool string, a Approval) (ToolVersion, error) {
+// Approve makes a pending version active. It needs a reason unless the version has clearly passed an evaluation
+// in the workspace as it is, which is nil if it cannot be read.
+func (s *Store) Approve(by tokens.Holder, tool string, a Approval, ws *workspace.Workspace) (ToolVersion, error) {
 	return s.decide(by, "approve", tool, a.Ruling, Pending, func(tx *sql.Tx, t Tool, v *ToolVersion, e *Entry) error {
 		effect, err := t.effectOr(a.Effect)
 		if err != nil {
 			return err
 		}
-		record, doubtful, err := evaluationRecord(tx, v.Key(), effect)
+		record, doubtful, err := evaluationRecord(tx, *v, effect, ws)
 		if err == nil && doubtful && e.Reason == "" {
 			return Conflict.At("reason", "is required to approve version %d, since %s", v.Number, record)
 		}

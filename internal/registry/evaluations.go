@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"database/sql"
 	"errors"
-	"fmt"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry/tokens"
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -15,18 +14,19 @@ import (
 
 // An Evaluation is what one version does to the assistant.
 type Evaluation struct {
-	ToolID      string           `json:"tool_id"`
-	Version     int              `json:"version"`
-	Effect      workspace.Effect `json:"effect" jsonschema:"The effect that it was evaluated with."`
-	Status      Progress         `json:"status"`
-	Verdict     scoring.Verdict  `json:"verdict,omitempty" jsonschema:"Once done: pass, fail, refused or undecided."`
-	Reasons     []string         `json:"reasons,omitempty" jsonschema:"Why it did not pass."`
-	Error       string           `json:"error,omitempty" jsonschema:"Why there is no verdict."`
-	Run         string           `json:"run,omitempty" jsonschema:"The stored run, which thinkyeval report can show."`
-	RequestedBy string           `json:"requested_by"`
-	StartedAt   string           `json:"started_at"`
-	FinishedAt  string           `json:"finished_at,omitempty"`
-	Result      *result.Result   `json:"result,omitempty"`
+	ToolID       string           `json:"tool_id"`
+	Version      int              `json:"version"`
+	Effect       workspace.Effect `json:"effect" jsonschema:"The effect that it was evaluated with."`
+	Status       Progress         `json:"status"`
+	Verdict      scoring.Verdict  `json:"verdict,omitempty" jsonschema:"Once done: pass, fail, refused or undecided."`
+	Reasons      []string         `json:"reasons,omitempty" jsonschema:"Why it did not pass."`
+	Error        string           `json:"error,omitempty" jsonschema:"Why there is no verdict."`
+	Run          string           `json:"run,omitempty" jsonschema:"The stored run, which thinkyeval report can show."`
+	Surroundings string           `json:"surroundings,omitempty" jsonschema:"A digest of the assistant and the other tools that it was evaluated beside."`
+	RequestedBy  string           `json:"requested_by"`
+	StartedAt    string           `json:"started_at"`
+	FinishedAt   string           `json:"finished_at,omitempty"`
+	Result       *result.Result   `json:"result,omitempty"`
 
 	seq int64
 }
@@ -109,37 +109,4 @@ func (s *Store) FinishEvaluation(ev Evaluation) error {
 func latestEvaluation(q querier, k Key) (*Evaluation, error) {
 	return scanJSON[*Evaluation](q.QueryRow(`SELECT coalesce(
 		(SELECT evaluation FROM evaluations WHERE tool = ? AND version = ? ORDER BY seq DESC), 'null')`, k.ToolID, k.Number))
-}
-
-// evaluationRecord sums up a version's evaluations for its approval. A failure still
-// counts after a pass, and so does that of another version with the same description,
-// parameters and guide. So evaluating or submitting again until one passes by luck gains nothing.
-func evaluationRecord(q querier, k Key, effect workspace.Effect) (record string, doubtful bool, err error) {
-	latest, err := latestEvaluation(q, k)
-	switch {
-	case err != nil || latest == nil:
-		return "it was not evaluated", true, err
-	case latest.Status == Running:
-		return "its evaluation is still running", true, nil
-	case latest.Status == Errored:
-		return "its evaluation ended in an error", true, nil
-	case latest.Verdict != scoring.Pass:
-		return fmt.Sprintf("its evaluation's verdict is %s", latest.Verdict), true, nil
-	case latest.Effect == workspace.Read && effect == workspace.Propose:
-		return "its evaluation passed with the effect read, which excuses calls that propose does not", true, nil
-	}
-	var failed int
-	err = q.QueryRow(`SELECT coalesce(max(other.version), 0) FROM versions this
-		JOIN versions other ON other.tool = this.tool
-			AND json_extract(other.registration, '$.description', '$.parameter_schema', '$.guide')
-			  = json_extract(this.registration, '$.description', '$.parameter_schema', '$.guide')
-		JOIN evaluations e ON e.tool = other.tool AND e.version = other.version
-		WHERE this.tool = ? AND this.version = ? AND e.verdict = ?`, k.ToolID, k.Number, scoring.Fail).Scan(&failed)
-	switch {
-	case failed == k.Number:
-		return "its evaluation passed only after an earlier one failed", true, err
-	case failed != 0:
-		return fmt.Sprintf("its evaluation passed, but version %d failed with the same description, parameters and guide", failed), true, err
-	}
-	return "its evaluation passed", false, err
 }

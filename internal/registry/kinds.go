@@ -24,7 +24,7 @@ func ActiveKinds(ws *workspace.Workspace, dbPath string) ([]*workspace.Kind, err
 		return nil, err
 	}
 	defer s.Close()
-	versions, err := s.newestActive()
+	versions, err := newestActive(s.reader)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +37,13 @@ func ActiveKinds(ws *workspace.Workspace, dbPath string) ([]*workspace.Kind, err
 }
 
 // Stage adds to ws the registered kinds as they would be once v is approved, and
-// returns the name of v's. They are all ready, so that an outage hides no rival.
-func (s *Store) Stage(ws *workspace.Workspace, v ToolVersion) (kind string, err error) {
-	versions, err := s.newestActive()
+// returns the name of v's. They are all ready, so that an outage hides no rival. It notes in ev what v stands beside.
+func (s *Store) Stage(ws *workspace.Workspace, v ToolVersion, ev *Evaluation) (kind string, err error) {
+	versions, err := newestActive(s.reader)
 	if err != nil {
 		return "", err
 	}
+	ev.Surroundings = surroundings(ws, versions, v)
 	versions = slices.DeleteFunc(versions, func(other ToolVersion) bool { return other.ToolID == v.ToolID || other.Clash(ws) != nil })
 	versions = append(versions, v)
 	for i := range versions {
@@ -76,8 +77,8 @@ func declares(ws *workspace.Workspace, name string) bool {
 }
 
 // newestActive lists the versions in the order of their approval.
-func (s *Store) newestActive() ([]ToolVersion, error) {
-	return all(s.reader, scanVersion, selectVersions+`WHERE `+isNewestActive+` ORDER BY v.decision ->> 'at', v.seq`)
+func newestActive(q querier) ([]ToolVersion, error) {
+	return all(q, scanVersion, selectVersions+`WHERE `+isNewestActive+` ORDER BY v.decision ->> 'at', v.seq`)
 }
 
 // kindOf returns what comes before a name's first dot or, if it has none, its first underscore.

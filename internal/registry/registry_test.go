@@ -30,7 +30,7 @@ func activate(s *registry.Store, name, guide, asks string) registry.ToolVersion 
 		r.Asks = []byte(asks)
 	}
 	testkit.Value(s.Register(admin, r))
-	return testkit.Value(s.Approve(admin, name, registry.Approval{Ruling: registry.Ruling{Version: 1, Reason: "a fixture"}}))
+	return testkit.Value(s.Approve(admin, name, registry.Approval{Ruling: registry.Ruling{Version: 1, Reason: "a fixture"}}, nil))
 }
 
 func TestActiveKinds(t *testing.T) {
@@ -78,7 +78,7 @@ func TestActiveKinds(t *testing.T) {
 
 	staged := &workspace.Workspace{}
 	sick.Description = "A candidate."
-	kind := staged.Kind(testkit.Value(s.Stage(staged, sick)))
+	kind := staged.Kind(testkit.Value(s.Stage(staged, sick, &registry.Evaluation{})))
 	if c := kind.Contribution; len(staged.Kinds) != 3 || c.Status != workspace.Ready || len(c.Tools) != 2 || c.Tools[0].Description != "A candidate." {
 		t.Errorf("staged, crm is %+v", c)
 	}

@@ -231,6 +231,13 @@ func (s *Store) DeleteTool(by tokens.Holder, tool string) error {
 		if t.Status == Active {
 			return Conflict.Errorf("version %d of %s is active: revoke it first", t.Number, t.Name)
 		}
+		failed, err := failedVersions(tx, t.ToolID)
+		if err != nil {
+			return err
+		}
+		for _, v := range failed {
+			e.FailedTexts = append(e.FailedTexts, v.texts())
+		}
 		e.ToolID, e.Tool = t.ToolID, t.Name
 		_, err = tx.Exec(`DELETE FROM tools WHERE id = ?`, t.ToolID)
 		return err

@@ -25,7 +25,7 @@ type Bench struct {
 	Kind      *turn.Kind
 	// Today is the assistant with the descriptions that the workspace has.
 	Today *trial.Side
-	// Own holds the kind's asks. Rivals holds those of the other accepted kinds, each beside this one. Waived asks are in neither.
+	// Own holds the kind's asks. Rivals holds those of the other kinds, each beside this one. Waived asks are in neither.
 	Own, Rivals []Case
 
 	// Runner is set by Start. A writer shares its caps.
@@ -69,7 +69,7 @@ func New(p *gate.Plan) (*Bench, error) {
 			case ask.Waived:
 			case k == b.Kind:
 				b.Own = append(b.Own, Case{ask, k, stagings[written]})
-			case k.Accepted && !slices.Contains(ask.Excused, name):
+			case !slices.Contains(ask.Excused, name):
 				b.Rivals = append(b.Rivals, Case{ask, k, plan.Staging{Beside: true, Rivals: []string{name}}})
 			}
 		}
@@ -127,6 +127,19 @@ func (b *Bench) Refusal(tool workspace.Tool) string {
 // The error, here and below, says why a sample could not be had.
 func (b *Bench) Sample(ctx context.Context, side *trial.Side, cases []Case, n int) ([]*trial.Finding, error) {
 	return b.screen(ctx, side, cases, func(Case) scoring.Walk { return scoring.Walk{Min: n, Max: n} })
+}
+
+// Failing returns the ids of the cases that keep failing on one side. A critical one need fail only once.
+func (b *Bench) Failing(ctx context.Context, side *trial.Side, cases []Case) (ids []string, _ error) {
+	findings, err := b.screen(ctx, side, cases, func(c Case) scoring.Walk {
+		return scoring.Walk{Floor: workspace.AskFloor, Clean: 2, Up: 3, Down: 4, Max: 20, Critical: c.Critical}
+	})
+	for _, f := range findings {
+		if f.Floor == scoring.Fail {
+			ids = append(ids, f.Ask.ID)
+		}
+	}
+	return ids, err
 }
 
 // screen samples each case until its sequential test is decided.

@@ -15,6 +15,8 @@ import (
 const (
 	// screenSamples is the fewest samples that screen one set of asks. A wording that fails most of them passes the screen less than once in 100.
 	screenSamples = 6
+	// criticalSamples screen a critical ask, which may fail none.
+	criticalSamples = 20
 	// harmMargin is the fall in a set that must be ruled out once it has missed twice. It is the gate's margin for a rival.
 	harmMargin = 0.15
 )
@@ -44,7 +46,12 @@ func screenRounds(cases []Case) func(Case) int {
 	for _, c := range cases {
 		sizes[c.set()]++
 	}
-	return func(c Case) int { return (screenSamples-1)/sizes[c.set()] + 1 }
+	return func(c Case) int {
+		if c.Critical {
+			return criticalSamples
+		}
+		return (screenSamples-1)/sizes[c.set()] + 1
+	}
 }
 
 // Harm tests whether the cases do worse with one wording than with another. It screens them

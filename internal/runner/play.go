@@ -141,7 +141,7 @@ func (p *play) answerCall(ctx context.Context, made model.Call, step *scoring.St
 	case err != nil:
 		return err
 	case live && searches:
-		call.Found = p.binding.BindNamed(call.Result)
+		call.Found = p.binding.BindListed(call.Args, call.Result)
 	case searches:
 		call.Result, call.Found = p.binding.Search(call.Args)
 	case !live:
@@ -150,9 +150,10 @@ func (p *play) answerCall(ctx context.Context, made model.Call, step *scoring.St
 	return nil
 }
 
-// callHost runs a tool for real if the Host takes it. The user would wait for that, so its time counts.
+// callHost runs a tool for real if the Host takes it, unless the ask itself says what the tool answers.
+// The user would wait for a real call, so its time counts.
 func (p *play) callHost(ctx context.Context, tool *turn.Tool, step *scoring.Step, call *scoring.Call) (live bool, err error) {
-	if p.opts.Host == nil || len(tool.CountsAs) == 0 {
+	if p.opts.Host == nil || len(tool.CountsAs) == 0 || p.trial.Rubric.Ask.Results[tool.CountsAs[0].Name] != nil {
 		return false, nil
 	}
 	start := time.Now()

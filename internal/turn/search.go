@@ -81,9 +81,9 @@ func (b *Binding) findable(tool *Tool) bool {
 	return b.turn.sees(tool.Kind) && named(b.turn.Tools, tool.Spec.Name) == nil && named(b.found, tool.Spec.Name) == nil
 }
 
-// BindNamed binds the tools that another search, such as a live server's, named in its result.
-func (b *Binding) BindNamed(result string) (found []string) {
-	for _, word := range namesIn(result) {
+// BindListed binds the tools that another search, such as a live server's, listed in its result.
+func (b *Binding) BindListed(args, result string) (found []string) {
+	for _, word := range b.turn.listedIn(args, result) {
 		tool := b.turn.Tool(word)
 		if tool != nil && tool.Kind != nil && b.findable(tool) && b.turn.Scene.Status(tool.Kind) == workspace.Ready {
 			b.found, found = append(b.found, tool), append(found, word)

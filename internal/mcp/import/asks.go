@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/mcp/snapshot"
 	"github.com/thinkyeval/thinkyeval/internal/model/builtin"
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/plan"
@@ -88,7 +89,7 @@ func wordings(t workspace.Tool, overlaps bool) (texts []string) {
 	if sentences := prose.Sentences(t.Description); len(sentences) > 0 {
 		first = terminal.Clip(terminal.Flat(sentences[0]), longest)
 	}
-	candidates := []string{first, t.Title, strings.ReplaceAll(prefixed("", t.Name), "_", " "), "Use `" + t.Name + "`. " + first}
+	candidates := []string{first, t.Title, strings.ReplaceAll(snapshot.Prefixed("", t.Name), "_", " "), "Use `" + t.Name + "`. " + first}
 	if overlaps {
 		candidates = candidates[len(candidates)-1:]
 	}

@@ -31,12 +31,12 @@ func (i *importer) draft(g *group) (*draft, error) {
 	}
 	c, rules := &d.contribution, i.ws.Platform.Rules()
 	c.ImportedFrom = g.source.File
-	renamed, err := g.settleNames(i.opts.Prefix || g.wasPrefixed(c.Tools), rules)
+	renamed, err := snapshot.SettleNames(rules, g.name, g.tools, i.opts.Prefix || snapshot.WasPrefixed(g.name, g.tools, c.Tools))
 	if err != nil {
 		return nil, err
 	}
 	if g.tools[0].Meta.Kind == "" {
-		c.Guide = mentionAs(snapshot.Guide(rules, g.source.Listing, c.Guide), renamed)
+		c.Guide = snapshot.MentionAs(snapshot.Guide(rules, g.source.Listing, c.Guide), renamed)
 	}
 	before := c.Tools
 	if c.Tools, err = snapshot.Tools(rules, g.tools, before); err != nil {

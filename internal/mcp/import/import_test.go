@@ -74,18 +74,6 @@ func TestImportedKindsRunAtOnce(t *testing.T) {
 	}
 }
 
-func TestPrefix(t *testing.T) {
-	for name, want := range map[string]string{"getHTTPStatus": "web_get_http_status", "listURLs": "web_list_urls", "a.b/c": "web_a_b_c", "web_get_page": "web_get_page"} {
-		if got := prefixed("web", name); got != want {
-			t.Errorf("%s became %s, want %s", name, got, want)
-		}
-	}
-	renamed := map[string]string{"get-sum": "c_get_sum", "echo": "c_echo"}
-	if got := mentionAs("Like get-sum. Not forget-sum, nor echo.", renamed); got != "Like c_get_sum. Not forget-sum, nor echo." {
-		t.Error(got)
-	}
-}
-
 func TestARefusedImportWritesNothing(t *testing.T) {
 	for _, c := range []struct {
 		listing string

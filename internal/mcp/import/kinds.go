@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	mcpclient "github.com/thinkyeval/thinkyeval/internal/mcp/client"
+	"github.com/thinkyeval/thinkyeval/internal/mcp/snapshot"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -83,7 +84,7 @@ func (i *importer) wanted(source Source, kind string) (tools []*mcpclient.Tool, 
 func (i *importer) alreadyHas(kind, listed string) bool {
 	k := i.ws.Kind(kind)
 	return i.opts.Update && k != nil && slices.ContainsFunc(k.Contribution.Tools, func(t workspace.Tool) bool {
-		return t.OwnName() == listed || t.OwnName() == prefixed(kind, listed)
+		return t.OwnName() == listed || t.OwnName() == snapshot.Prefixed(kind, listed)
 	})
 }
 

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +33,13 @@ func sortByKind(ws *workspace.Workspace, listed []mcpclient.Tool) map[string][]*
 		case slices.Contains(kinds, t.Meta.Kind):
 			kinds = []string{t.Meta.Kind} // another that declares the name is refused for that alone
 		case t.Meta.Kind != "":
-			kinds = append(slices.Clone(kinds), t.Meta.Kind)
+			kind := t.Meta.Kind
+			if ws.Kind(kind) == nil { // it may be one of ours, in another case or punctuation
+				kind = cmp.Or(prefixes[strings.Join(nameParts(kind), "_")], kind)
+			}
+			if !slices.Contains(kinds, kind) {
+				kinds = append(slices.Clone(kinds), kind)
+			}
 		case len(kinds) == 0:
 			kinds = []string{kindByPrefix(prefixes, t.Name)}
 		}

@@ -2,6 +2,8 @@ package live_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -122,4 +124,27 @@ func TestOurOwnServerCanPlayThePlatforms(t *testing.T) {
 	expect(t, fresh, "import mcp "+m.URL+" --env KEY", 2, "--env goes with a command")
 	expect(t, fresh, "import mcp "+m.URL+" --json", 0, `"protocol": "2025-11-25"`)
 	expect(t, fresh, "run pump", 0)
+}
+
+func TestAnAsksOwnResultsComeBeforeTheServers(t *testing.T) {
+	m := newMock(t, asReviewed)
+	outage := `  - {id: outage, ask: "What is the pump's level?", must_pick: pump_read_level, results: {pump_read_level: {$error: down}}}`
+	if expect(t, pumpWorkspace(t, reviewList+serverKey(m, "call_read_tools: true"), outage), "run pump/outage", 0); m.Called() != "" {
+		t.Errorf("called %q", m.Called())
+	}
+}
+
+func TestAToolWhoseKindIsInAnotherCaseIsDrift(t *testing.T) {
+	extra := strings.NewReplacer("pump_read_level", "empty_tank", `"pump"`, `"Pump"`).Replace(readListed)
+	expect(t, pumpWorkspace(t, reviewList+serverKey(newMock(t, asReviewed+","+extra), "")), "review", 1, "does not declare it")
+}
+
+func TestAnAskOfAReshapedLiveToolIsHeldToItsFloor(t *testing.T) {
+	m := newMock(t, asReviewed)
+	platform := reviewList + serverKey(m, "call_read_tools: true")
+	says := `  - {id: says, ask: "What is the pump's level?", must_pick: pump_read_level, says: eighty}`
+	before, now := pumpWorkspace(t, platform, says), pumpWorkspace(t, platform, says)
+	must(t, os.WriteFile(filepath.Join(now, "evals/pump/contribution.yaml"), []byte(strings.ReplaceAll(contribution, "zone", "area")), 0o666))
+	m.List(strings.ReplaceAll(asReviewed, "zone", "area"))
+	expect(t, now, "compare --against "+before, 1, "1 ask does not hold: says")
 }

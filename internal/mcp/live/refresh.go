@@ -58,6 +58,13 @@ func refresh(ctx context.Context, ws *workspace.Workspace, k *workspace.Kind, se
 		own = append(own, &t)
 	}
 	fresh.Guide = snapshot.Guide(rules, listing, fresh.Guide)
+	if snapshot.WasPrefixed(k.Name, own, fresh.Tools) {
+		renamed, err := snapshot.SettleNames(rules, k.Name, own, true)
+		if err != nil {
+			return nil, err
+		}
+		fresh.Guide = snapshot.MentionAs(fresh.Guide, renamed)
+	}
 	if fresh.Tools, err = snapshot.Tools(rules, own, fresh.Tools); err != nil {
 		return nil, err
 	}

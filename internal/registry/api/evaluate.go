@@ -46,7 +46,7 @@ func (s *server) judge(ev *registry.Evaluation, v registry.ToolVersion) error {
 		ev.Verdict, ev.Reasons = scoring.Refused, []string{clash.Error()}
 		return nil //nolint:nilerr // a clash of names is the evaluation's verdict, not an error
 	}
-	kind, err := s.Store.Stage(ws, v)
+	kind, err := s.Store.Stage(ws, v, ev)
 	if err != nil {
 		return err
 	}

@@ -109,13 +109,14 @@ func (s *server) deleteTool(r *request, _ none) (none, error) {
 // gate could load it. Without a workspace there is nothing to clash with.
 func (s *server) approve(r *request, in registry.Approval) (registry.ToolVersion, error) {
 	t, err := s.Store.Tool(r.PathValue("id"))
-	if ws, unreadable := s.Load(r.Context()); err == nil && unreadable == nil {
+	ws, unreadable := s.Load(r.Context())
+	if err == nil && unreadable == nil {
 		err = t.Clash(ws)
 	}
 	if err != nil {
 		return registry.ToolVersion{}, err
 	}
-	return s.Store.Approve(r.by, t.ToolID, in)
+	return s.Store.Approve(r.by, t.ToolID, in, ws)
 }
 
 func (s *server) reject(r *request, in registry.Ruling) (registry.ToolVersion, error) {

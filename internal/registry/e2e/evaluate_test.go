@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/registry/api"
+	"github.com/thinkyeval/thinkyeval/internal/testkit"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/mockmodel"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/registrytest"
 )
@@ -134,4 +137,48 @@ func TestAnEvaluationStopsAtItsCap(t *testing.T) {
 	if model.Requests() != 3 {
 		t.Errorf("the model had %d requests, want 3", model.Requests())
 	}
+}
+
+func TestAFailureOutlivesRespacingAndRemoval(t *testing.T) {
+	t.Parallel()
+	s := serve(t, newWorkspace(t))
+	r := registrytest.Customer("crm.get_customer", "https://crm.invalid/")
+	failing := r
+	failing.Asks = []byte(`[{"ask":"Sing me something.","must_pick":"crm.get_customer"}]`)
+	s.post("/v1/tools", failing)
+	s.tools(s.admin, "", "evaluate crm.get_customer", 1, "fail")
+	s.tools(s.admin, `{"asks":null,"description":`+toJSON(t, r.Description+"\n")+`}`, "add-version crm.get_customer -", 0, "version 2")
+	s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
+	s.tools(s.admin, "", "approve crm.get_customer --version 2", 1, "version 1 failed with the same description")
+	s.tools(s.admin, "", "remove crm.get_customer", 0, "removed")
+	s.post("/v1/tools", r)
+	s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1", 1, "a removed tool failed")
+}
+
+func TestAnEvaluationCountsOnlyBesideTheToolsThatItMet(t *testing.T) {
+	t.Parallel()
+	s := serve(t, newWorkspace(t))
+	for _, name := range []string{"crm.get_customer", "erp.get_customer"} {
+		s.post("/v1/tools", registrytest.Customer(name, "https://crm.invalid/"))
+		s.tools(s.admin, "", "evaluate "+name, 0, "pass")
+	}
+	s.tools(s.admin, "", "approve crm.get_customer --version 1", 0, "is active")
+	s.tools(s.admin, "", "approve erp.get_customer --version 1", 1, "the other tools have changed since")
+	s.tools(s.admin, "", "evaluate erp.get_customer", 0, "pass")
+	s.tools(s.admin, "", "approve erp.get_customer --version 1", 0, "is active")
+}
+
+func TestAnEvaluationThatCouldNotShowATheftIsUndecided(t *testing.T) {
+	t.Parallel()
+	mute := mockmodel.Start(t, func(*mockmodel.Request) mockmodel.Reply { return mockmodel.Reply{Text: " "} })
+	dir := newWorkspace(t)
+	s := serve(t, dir, "--model", "mock", "--base-url", mute.URL)
+	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	s.tools(s.admin, "", "evaluate crm.get_customer --json", 3, "fail even without it")
+	s.stop()
+
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "evals/database/asks-more.yaml"), []byte("- {ask: Hello., must_pik: x}"), 0o666))
+	s = serve(t, dir)
+	s.tools(s.admin, "", "evaluate crm.get_customer --json", 3, "could not be tried beside database")
 }
