@@ -35,7 +35,7 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 		return false
 	}
 	d.inParallel(len(cases), func(i int) {
-		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() > workspace.AskFloor {
+		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() >= workspace.AskFloor {
 			doubted[i] = d.sampleUntilDecided(ctx, series[i], c.Screen.Each(cs.Ask)) != scoring.Pass
 		}
 	})
