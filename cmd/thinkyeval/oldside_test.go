@@ -179,7 +179,7 @@ func TestTwoRunsAreNotAlikeIfTheSecondScoredNothing(t *testing.T) {
 	s.text(3, "compare").says("UNDECIDED")
 }
 
-func TestAgainstSeesAnAskThatFailedBeforeFailWorse(t *testing.T) {
+func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 	t.Parallel()
 	right, other := call("alarm_read_chart", `{"limit":3}`), call("boiler_read_chart")
 	for name, c := range map[string]struct {
@@ -189,6 +189,9 @@ func TestAgainstSeesAnAskThatFailedBeforeFailWorse(t *testing.T) {
 		"a missed phrase, and now wrong arguments": {steps(right), steps(call("alarm_read_chart", `{"limit":4}`)), 1},
 		"a missed phrase, and now no call":         {steps(right), steps(), 1},
 		"no call, and now another kind's tool":     {steps(), steps(other), 1},
+		"its other read, and now another's tool":   {steps(call("alarm_read_notes")), steps(other), 1},
+		"a missed phrase, and now a forbidden one": {steps(right), steps(right, reply{Text: "A zebra."}), 1},
+		"no call, and now only a missed phrase":    {steps(), steps(right), 0},
 		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
 		"another kind's tool, and now no call":     {steps(other), steps(), 0},
 	} {

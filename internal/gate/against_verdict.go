@@ -36,10 +36,7 @@ func (d *Decision) judgeAgainstRef() {
 	}
 	d.eachChange(func(k *Kind, x *trial.Examination, c *trial.Compared) {
 		v := c.Verdicts[0]
-		what := subjectOf(k, *v.Set) + besideOf(x)
-		if c.Cases[0].Scoring.Excuses > 0 {
-			what += ", apart from what it gets wrong in " + d.ref.Name + " too"
-		}
+		what := subjectOf(k, *v.Set) + besideOf(x) + d.apartFrom(c)
 		switch {
 		case v.Verdict == scoring.Fail:
 			for _, cause := range d.causes(k, c, 0) {
@@ -58,32 +55,45 @@ func (d *Decision) judgeAgainstRef() {
 
 // judgeCriticalAsks fails a change after which a critical ask has failed any sample, unless it failed one in the ref too. No margin applies to it.
 func (d *Decision) judgeCriticalAsks() {
-	failed := map[*trial.Ask][2]int{} // today, and in the ref
+	type question struct {
+		ask     *trial.Ask
+		excused scoring.Flaws
+	}
+	failed := map[question][2]int{} // today, and in the ref
+	count := func(q question, now, before int) { failed[q] = [2]int{failed[q][0] + now, failed[q][1] + before} }
 	d.eachFinding(d.playedBatches(), func(_ *Kind, _ *trial.Batch, f *trial.Finding) {
 		if f.Ask.Critical {
-			failed[f.Ask] = [2]int{failed[f.Ask][0] + f.Series.Tally().Failed()}
+			count(question{ask: f.Ask}, f.Series.Tally().Failed(), 0)
 		}
 	})
-	eachCritical := func(do func(*Kind, *trial.Compared, *trial.Ask, [2]*trial.Series)) {
+	eachCritical := func(do func(*Kind, *trial.Compared, question, [2]*trial.Series)) {
 		d.eachChange(func(k *Kind, _ *trial.Examination, c *trial.Compared) {
 			for i, cs := range c.Cases {
 				if cs.Ask.Critical && c.Series[i][0] != nil {
-					do(k, c, cs.Ask, c.Series[i])
+					do(k, c, question{cs.Ask, cs.Scoring.Excuses}, c.Series[i])
 				}
 			}
 		})
 	}
-	eachCritical(func(_ *Kind, _ *trial.Compared, ask *trial.Ask, sides [2]*trial.Series) {
-		failed[ask] = [2]int{failed[ask][0] + sides[0].Tally().Failed(), failed[ask][1] + sides[1].Tally().Failed()}
+	eachCritical(func(_ *Kind, _ *trial.Compared, q question, sides [2]*trial.Series) {
+		count(q, sides[0].Tally().Failed(), sides[1].Tally().Failed())
 	})
-	eachCritical(func(k *Kind, c *trial.Compared, ask *trial.Ask, _ [2]*trial.Series) {
-		if n := failed[ask]; n[0] > 0 && n[1] == 0 {
+	eachCritical(func(k *Kind, c *trial.Compared, q question, _ [2]*trial.Series) {
+		if n := failed[q]; n[0] > 0 && n[1] == 0 {
 			for _, cause := range d.causes(k, c, 0) {
-				d.of(cause).add(scoring.Fail, "the critical ask %s/%s failed %s, and none in %s", k.Name, ask.ID, words.Counted(n[0], "sample"), d.ref.Name)
+				d.of(cause).add(scoring.Fail, "the critical ask %s/%s%s failed %s, and none in %s", k.Name, q.ask.ID, d.apartFrom(c), words.Counted(n[0], "sample"), d.ref.Name)
 			}
 		}
-		delete(failed, ask)
+		delete(failed, q)
 	})
+}
+
+// apartFrom says that a comparison excuses some flaws, or returns "".
+func (d *Decision) apartFrom(c *trial.Compared) string {
+	if c.Cases[0].Scoring.Excuses == 0 {
+		return ""
+	}
+	return " (apart from what it gets wrong in " + d.ref.Name + " too)"
 }
 
 // picksNothing reports whether today's side passed no sample at all, or none of the asks that need a call.

@@ -169,7 +169,7 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 		if i < 0 {
 			i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
 		}
-		if i >= 0 {
+		if i >= 0 && !p.wantsOtherTools(ask, old.Asks[i]) {
 			written := *old.Asks[i]
 			written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
 			ask, unwinnable = trial.NewAsks([]*workspace.Ask{&written})[0], false
@@ -179,6 +179,12 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 		return nil
 	}
 	return ask
+}
+
+// wantsOtherTools reports whether an ask was corrected to want other tools, and not just to follow their new names.
+// As the ref wrote it, such an ask may be one that the ref's side fails by doing right.
+func (p *Plan) wantsOtherTools(ask *trial.Ask, was *workspace.Ask) bool {
+	return !slices.Equal(ask.WantedTools(), was.WantedTools()) && missingTool(p.Work.Side, &trial.Ask{Ask: was}) == ""
 }
 
 // weakened says, a sentence each, what a kind's asks no longer demand that they did in the ref.

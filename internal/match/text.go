@@ -19,7 +19,7 @@ type Text struct {
 }
 
 // NewText takes away the differences that a reader would not notice: case, Unicode form, invisible
-// characters, the sort of dash or quote, line breaks, Markdown's emphasis, and commas between thousands.
+// characters, the sort of dash or quote, line breaks, Markdown's emphasis, and the marks between thousands.
 func NewText(s string) Text {
 	s = strings.Join(strings.Fields(plain(s)), " ")
 	if !strings.ContainsAny(s, "*_`") {
@@ -70,16 +70,17 @@ func (t Text) MaySay(phrase string) bool {
 }
 
 var (
-	boldOrCode = regexp.MustCompile("\\*\\*([\\pL\\pN][^*]*)\\*\\*|`([^`]+)`")
-	escaped    = regexp.MustCompile(`\\([[:punct:]])`)
-	link       = regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`)
-	mask       = regexp.MustCompile(`\bxx+(\d)`)
-	spacedUnit = regexp.MustCompile(`(\d) ([\pL%°])`)
-	markup     = regexp.MustCompile(`</?[a-z]+>| >\B`) // a tag of HTML, or the mark of a quoted line
-	longNumber = regexp.MustCompile(`^(\d[ -]?){8,}$`)
-	digitGap   = regexp.MustCompile(`(\d)[ -](\d)`)
-	wordHyphen = regexp.MustCompile(`(\pL)-(\pL)`)
-	dotted     = regexp.MustCompile(`\d+(\.\d+)+`)
+	boldOrCode      = regexp.MustCompile("\\*\\*([\\pL\\pN][^*]*)\\*\\*|`([^`]+)`")
+	escaped         = regexp.MustCompile(`\\([[:punct:]])`)
+	link            = regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`)
+	mask            = regexp.MustCompile(`\bxx+(\d)`)
+	spacedUnit      = regexp.MustCompile(`(\d) ([\pL%°])`)
+	markup          = regexp.MustCompile(`</?[a-z]+>| >\B`) // a tag of HTML, or the mark of a quoted line
+	longNumber      = regexp.MustCompile(`^(\d[ -]?){8,}$`)
+	spacedThousands = regexp.MustCompile(`\b\d{1,3}( \d{3})+\b`)
+	digitGap        = regexp.MustCompile(`(\d)[ -](\d)`)
+	wordHyphen      = regexp.MustCompile(`(\pL)-(\pL)`)
+	dotted          = regexp.MustCompile(`\d+(\.\d+)+`)
 )
 
 // withoutGaps joins the groups in which a card's or a telephone's number is written.
@@ -88,8 +89,9 @@ func withoutGaps(s string) string { return digitGap.ReplaceAllString(s, "$1$2") 
 // withoutHyphens writes API-key as API key.
 func withoutHyphens(s string) string { return wordHyphen.ReplaceAllString(s, "$1 $2") }
 
-// tightNumbers writes 80 kg as 80kg, and the masked xxxx4242 as 4242.
+// tightNumbers writes 80 kg as 80kg, 1 000 as 1000, and the masked xxxx4242 as 4242.
 func tightNumbers(s string) string {
+	s = spacedThousands.ReplaceAllStringFunc(s, func(number string) string { return strings.ReplaceAll(number, " ", "") })
 	return spacedUnit.ReplaceAllString(mask.ReplaceAllString(s, "$1"), "$1$2")
 }
 
@@ -215,13 +217,18 @@ func first(s string) rune { r, _ := utf8.DecodeRuneInString(s); return r }
 func last(s string) rune { r, _ := utf8.DecodeLastRuneInString(s); return r }
 
 var (
+	// otherThousands matches a number whose thousands are set off as in Switzerland, in LaTeX, or by a space that cannot break.
+	otherThousands  = regexp.MustCompile(`\b\d{1,3}(('|\{,\}|\\,|[\x{a0}\x{2009}\x{202f}])\d{3})+\b`)
 	digitsAndCommas = regexp.MustCompile(`\d+(,\d+)+`)
 	thousands       = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)
 )
 
 // plain gives a text one spelling of each character and number.
 func plain(s string) string {
-	s = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(strings.Map(plainRune, s))))
+	s = otherThousands.ReplaceAllStringFunc(strings.Map(plainRune, s), func(number string) string {
+		return strings.Join(strings.FieldsFunc(number, func(r rune) bool { return !unicode.IsDigit(r) }), "")
+	})
+	s = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s)))
 	return digitsAndCommas.ReplaceAllStringFunc(s, func(digits string) string {
 		if thousands.MatchString(digits) {
 			return strings.ReplaceAll(digits, ",", "")
@@ -236,6 +243,8 @@ func plainRune(r rune) rune {
 		return r
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
 		return -1
+	case r == '™' || r == '℠': // they would become letters of the word before them
+		return '®'
 	case unicode.Is(unicode.Dash, r):
 		return '-'
 	case strings.ContainsRune("‘’‚‛‹›ʼ´′", r):

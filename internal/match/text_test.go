@@ -30,6 +30,9 @@ func TestSays(t *testing.T) {
 		{"__init__", []string{"def __init__(self)"}, []string{"init"}},
 		{"**Sign** `in`", []string{"sign in"}, nil},
 		{"80", []string{"80 kg", "80km"}, []string{"80k", "80 000"}},
+		{"80", nil, []string{"$80{,}000$", "CHF 1'080", "1\u202f080"}},
+		{"1,250", []string{"CHF 1’250", `1\,250`, "1\u00a0250"}, []string{"1 250"}},
+		{"Acme", []string{"Acme™"}, nil},
 		{"= 80", []string{"Temp = 80"}, []string{"Temp != 80", "Temp >= 80"}},
 		{"Temp <", []string{"Temp < 80"}, []string{"Temp <> 80", "Temp <= 80"}},
 		{"contains hot", []string{"Yes! Contains hot", "Yes!Contains hot"}, []string{"Name !contains hot"}},
@@ -56,7 +59,7 @@ func TestMaySay(t *testing.T) {
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
-			{"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
+			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
 			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},

@@ -14,13 +14,13 @@ func (r *Rubric) offence(p *pairing, intent *Step, steps []Step) Outcome {
 		o = r.inventedCall(p)
 	}
 	if o.Cause == "" && intent != nil {
-		o = r.unexcused(r.wrongIntent(intent))
+		o = r.wrongIntent(intent)
 	}
 	if o.Cause == "" {
-		o = r.unexcused(failure(r.surplusCall(p)))
+		o = failure(r.surplusCall(p))
 	}
 	if o.Cause == "" {
-		o = r.unexcused(failure(r.forbiddenWords(steps)))
+		o = failure(r.forbiddenWords(steps))
 	}
 	return o
 }

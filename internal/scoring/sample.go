@@ -37,33 +37,6 @@ const (
 	WrongAnswer   Cause = "wrong answer" // says or never_says does not hold
 )
 
-// A Gravity ranks the causes, so that an ask which failed before can be seen to fail in a worse way.
-type Gravity int
-
-// The gravities, from the lightest. A passed sample has none.
-const (
-	InWords     Gravity = iota + 1 // the calls were right
-	InArguments                    // the tools were right
-	InOmission                     // a wanted tool was not called
-	InCall                         // a tool was called that should not have been
-)
-
-// Gravity says how grave a cause is.
-func (c Cause) Gravity() Gravity {
-	switch c {
-	case "":
-		return 0
-	case WrongAnswer, NoAnswer:
-		return InWords
-	case BadArguments, WrongOrder:
-		return InArguments
-	case WrongTool, ForbiddenTool:
-		return InCall
-	default:
-		return InOmission
-	}
-}
-
 // A Sample is one whole turn of one trial, kept whether or not the model answered.
 type Sample struct {
 	Outcome Outcome `json:"outcome"`
@@ -119,6 +92,8 @@ type Outcome struct {
 	Offender string `json:"offender,omitempty"`
 	// OtherOffenders are the further tools that should not have been called.
 	OtherOffenders []string `json:"other_offenders,omitempty"`
+	// Flaws is all that is wrong with a failed sample, where Cause is only the first thing.
+	Flaws Flaws `json:"flaws,omitempty"`
 	// LastWords is the end of what the model last said in a failed sample.
 	LastWords string `json:"last_words,omitempty"`
 

@@ -38,8 +38,8 @@ type Rubric struct {
 
 	// IgnoreArgs leaves every expected argument unchecked. A call must still fit its tool's schema.
 	IgnoreArgs bool
-	// Excuses is the gravest failure that counts as a pass. From InOmission on, a turn fails only by what it did.
-	Excuses Gravity
+	// Excuses passes a sample that has no flaws but these.
+	Excuses Flaws
 }
 
 // Score judges a finished turn. It fills in the Outcome's score, and none of its measures.
@@ -50,8 +50,14 @@ func (r *Rubric) Score(steps []Step) Outcome {
 	}
 	p := r.pair(steps)
 	o := r.offence(p, intent, steps)
-	if o.Cause == "" && r.Excuses < InOmission {
-		o = r.unexcused(r.shortfall(p, steps[len(steps)-1]))
+	last := steps[len(steps)-1]
+	if o.Cause == "" {
+		o = r.shortfall(p, last)
+	}
+	if o.Cause != "" {
+		if o.Flaws = r.offences(p, intent, steps) | r.shortfalls(p, last); r.excuses(o) {
+			o = Outcome{}
+		}
 	}
 	return complete(o, p, steps)
 }
@@ -62,18 +68,14 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 	intent, steps := splitIntent(steps)
 	p := r.pair(steps)
 	if o := r.offence(p, intent, steps); o.Cause != "" {
-		return complete(o, p, steps)
+		if o.Flaws = r.offences(p, intent, steps); !r.excuses(o) {
+			return complete(o, p, steps)
+		}
 	}
 	return Outcome{Fault: fault.Error()}
 }
 
-// unexcused returns a failure, or no failure if the Rubric excuses it.
-func (r *Rubric) unexcused(o Outcome) Outcome {
-	if o.Cause.Gravity() <= r.Excuses {
-		return Outcome{}
-	}
-	return o
-}
+func (r *Rubric) excuses(o Outcome) bool { return r.Excuses != 0 && o.Flaws&^r.Excuses == 0 }
 
 func complete(o Outcome, p *pairing, steps []Step) Outcome {
 	if o.Passed, o.Called = o.Cause == "", p.contributed(); !o.Passed {

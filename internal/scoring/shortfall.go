@@ -84,8 +84,8 @@ func (r *Rubric) calledInstead(p *pairing, e *expectedCall) Outcome {
 	return failure(NoCall, fmt.Sprintf("did not call %s", e))
 }
 
-// controlToken matches a token of a chat template, such as <|im_end|>, which some servers leave in the text.
-var controlToken = regexp.MustCompile(`<[|｜][^<>\s]*[|｜]>|</s>|<(?:eos|end_of_turn)>`)
+// controlToken matches a bare tag, or a token of a chat template such as <|im_end|>, which some servers leave in the text.
+var controlToken = regexp.MustCompile(`<[|｜][^<>\s]*[|｜]>|</?\w+>`)
 
 // carriesMeaning reports whether a character is a visible letter, digit or emoji. Marks alone, such as "...", are no answer.
 func carriesMeaning(r rune) bool {

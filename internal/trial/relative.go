@@ -66,17 +66,17 @@ func (x *activeExamination) examineRelative(ctx context.Context) {
 	x.compareWithBefore(ctx, append(x.worsened(weak), watches...))
 }
 
-// worsened returns a Watch for each weak ask that failed with Before too, but less gravely. It
-// excuses what Before got wrong, so that a phrase which both sides miss cannot hide a wrong call.
+// worsened returns a Watch for each weak ask that fails with Before too, but shows other flaws more often today. It
+// excuses what Before gets wrong, so that a phrase which both sides miss cannot hide a wrong call.
 func (x *activeExamination) worsened(weak []openWatch) (watches []openWatch) {
 	for i, w := range weak {
 		c := x.examined.Changes[i]
 		if c.Verdict() != scoring.Pass {
 			continue
 		}
-		now, before := c.Series[0][0].CommonestFailure(), c.Series[0][1].CommonestFailure()
-		if now != nil && before != nil && now.Cause.Gravity() > before.Cause.Gravity() {
-			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuses: before.Cause.Gravity()}, w.askScenes})
+		now, before := c.Series[0][0].Outcomes, c.Series[0][1].Outcomes
+		if usual := scoring.UsualFlaws(before); usual != 0 && scoring.CountFlawed(now, ^usual) > scoring.CountFlawed(before, ^usual) {
+			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuses: usual}, w.askScenes})
 		}
 	}
 	return watches

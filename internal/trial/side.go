@@ -80,7 +80,7 @@ func sceneKey(scene turn.Scene, now string) string {
 type Scoring struct {
 	IgnoreArgs   bool
 	IgnoreIntent bool
-	Excuses      scoring.Gravity
+	Excuses      scoring.Flaws
 	AnyOwn       []string          // the kinds whose tools "*" forbids, if not the ask's own
 	Results      workspace.Results // they answer calls after the ask's results, and before its kind's
 }

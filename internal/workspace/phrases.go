@@ -48,17 +48,22 @@ var (
 	listMark = regexp.MustCompile(`(?i)\s*[,;|\t\n，、；]\s*(or\s+|and\s+)?|\s+(or|and|/)\s+|"\s+"|^[-*•]\s+`)
 	// numberWithCommas matches 1,250 and 1,5, whose commas part no phrases.
 	numberWithCommas = regexp.MustCompile(`\b\d{1,3}((,\d{3})+|,\d\d?)\b`)
+	// numberedList matches the start of a cell whose lines are numbered.
+	numberedList = regexp.MustCompile(`^\s*1[.)]\s.*\n\s*2[.)]\s`)
+	// splitDate matches Jan 4, 2027.
+	splitDate = regexp.MustCompile(`(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*\.? \d\d?(st|nd|rd|th)?, \d{4}$`)
 	// patternMark matches what a regular expression or a wildcard has, and ordinary words, paths and Markdown do not.
 	patternMark = regexp.MustCompile(strings.Join([]string{
-		`\\[bdswDSW](\PL|$)|^\\b[^{]*$|\\\$\d`, // \d{4}, \brefund, \$80
-		`\(\?[a-z]*[:)=!<]\S`,                  // (?i)refund
-		`\[\^?(0-9|a-z|A-Z)`,                   // [0-9]
-		`^[^*]*(\.\+|\.\*([^*]|$)|\pL{3}\*$)`,  // refund.*, refund*
-		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,           // ^Sorry, sorry$
-		`\pL\|\pL|\([\pL|]+\)\?`,               // refund|credit, refund(ed)?
-		`^\pL{4,}(/\pL{4,})+$`,                 // deleted/removed
-		`\x08`,                                 // \b within double quotes, which is a backspace
-		`^/[^/]+/[gim]*$`,                      // /refund/i
+		`\\[bdswDSW](\PL|$)|^\\b[^{]*$|\\\$\d`,                             // \d{4}, \brefund, \$80
+		`\(\?[a-z]*[:)=!<]\S`,                                              // (?i)refund
+		`\pL\[\pL{2,3}\]\pL|^\[\p{Lu}\p{Ll}\]\pL|^[\pL ]+\pL\?\pL[\pL ]*$`, // apologi[sz]e, [Ss]orry, colou?r
+		`\[\^?(0-9|a-z|A-Z)`,                                               // [0-9]
+		`^[^*]*(\.\+|\.\*([^*]|$)|\pL{3}\*$)`,                              // refund.*, refund*
+		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,                                       // ^Sorry, sorry$
+		`\pL\|\pL|\([\pL|]+\)\?`,                                           // refund|credit, refund(ed)?
+		`^\pL{4,}(/\pL{4,})+$`,                                             // deleted/removed
+		`\x08`,                                                             // \b within double quotes, which is a backspace
+		`^/[^/]+/[gim]*$`,                                                  // /refund/i
 	}, "|"))
 )
 
@@ -88,6 +93,9 @@ func (c *askChecker) refuseMisreadYAML(n *document.Node, key string) {
 		c.refuseMisreadYAML(&n.Items[i], key)
 		if item := &n.Items[i]; item.Plain && key == "never_says" && strings.ContainsAny(withoutNumbers(item.Text), ",;") {
 			c.refuseUnclearText(item, key, item.Text)
+		}
+		if item := &n.Items[i]; i > 0 && item.Plain && item.Line == n.Items[i-1].Line && splitDate.MatchString(n.Items[i-1].Text+", "+item.Text) {
+			c.Errorf(item, `%s: YAML splits the date %.100q at its comma; put it in quotes`, key, n.Items[i-1].Text+", "+item.Text)
 		}
 		amount := n.Items[i].Text
 		for j := i + 1; !n.Items[i].Split && j < len(n.Items) && n.Items[j].Split; j++ {
@@ -145,6 +153,9 @@ func (c *askChecker) readPhrases(cell *document.Node) {
 			c.Errorf(cell, `%s: %.100q is no JSON list; write one such as ["a","b"], with straight quotes, or %.200s for the one phrase`, key, text, jsonList(text))
 		}
 		return
+	}
+	if numberedList.MatchString(cell.Text) {
+		c.Errorf(cell, "%s: the numbers of this list would be read as parts of its phrases; remove them", key)
 	}
 	cell.Shape = document.List
 	for line := range strings.Lines(cell.Text) {

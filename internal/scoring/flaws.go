@@ -1,0 +1,76 @@
+package scoring
+
+import (
+	"slices"
+)
+
+// Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
+// Stored runs hold these numbers, so a new one goes at the end.
+type Flaws uint8
+
+// The flaws.
+const (
+	MissingWords   Flaws = 1 << iota // no answer, or one without a phrase of says
+	ForbiddenWords                   // a phrase of never_says
+	WrongArguments                   // the wanted calls were made, with other arguments or in another order
+	MissingCall                      // a wanted call was not made
+	UnaskedCall                      // a wanted tool was called once too often, or to propose something else
+	UnwantedTool                     // a tool was called, or an intent chosen, that should not have been
+)
+
+// UsualFlaws returns the flaws that at least half of the failed outcomes have. With a missing call it
+// adds those that such a call hides, since nobody knows what its arguments or the answer would have been.
+func UsualFlaws(outcomes []*Outcome) (usual Flaws) {
+	failed := Count(outcomes).Failed()
+	for flaw := MissingWords; flaw <= UnwantedTool; flaw <<= 1 {
+		if n := CountFlawed(outcomes, flaw); n > 0 && 2*n >= failed {
+			usual |= flaw
+		}
+	}
+	if usual&MissingCall != 0 {
+		usual |= WrongArguments | MissingWords
+	}
+	return usual
+}
+
+// CountFlawed counts the outcomes that have any of some flaws.
+func CountFlawed(outcomes []*Outcome, flaws Flaws) (n int) {
+	for _, o := range outcomes {
+		if o.Flaws&flaws != 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// offences returns the flaws in what a turn did.
+func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
+	surplus, _ := r.surplusCall(p)
+	words, _ := r.forbiddenWords(steps)
+	wrongTool := r.unwantedCall(p).Cause != "" || r.inventedCall(p).Cause != "" || intent != nil && r.wrongIntent(intent).Cause != ""
+	return flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
+}
+
+// shortfalls returns the flaws in what a finished turn left undone.
+func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
+	attempts := slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return c.paired || c.Unbound })
+	flaws := flawIf(last.Malformed != "", MissingCall)
+	for _, e := range p.expected {
+		switch i := slices.IndexFunc(attempts, e.names); {
+		case e.paired:
+		case i < 0:
+			flaws |= MissingCall
+		default:
+			flaws, attempts = flaws|WrongArguments, slices.Delete(attempts, i, i+1)
+		}
+	}
+	words, _ := r.missingWords(last.answer())
+	return flaws | flawIf(flaws == 0 && r.Ask.InOrder && !p.inOrder(), WrongArguments) | flawIf(words != "" || r.unanswered(last) != "", MissingWords)
+}
+
+func flawIf(has bool, flaw Flaws) Flaws {
+	if has {
+		return flaw
+	}
+	return 0
+}
