@@ -107,7 +107,7 @@ func (p *Plan) planBaselines() {
 // earnedAPass reports whether some kind of the baseline has passed as it is today. Only then does the baseline's last
 // match still count after the other kinds in its scenes have changed.
 func (b *baselinePlan) earnedAPass() bool {
-	return slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil && k.lastPass.Detail.Basis == k.basis })
+	return slices.ContainsFunc(b.owners, func(k *Kind) bool { return !k.isEditedSincePass() })
 }
 
 func (p *Plan) trustsAll(e *versions.Event, b *baselinePlan) bool {
@@ -157,7 +157,7 @@ func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
 		}
 	}
 	changed := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
-		return k.entry == nil || k.passed || k.lastPass != nil && k.lastPass.Detail.Basis == k.basis
+		return k.entry == nil || k.passed || !k.isEditedSincePass()
 	})
 	causes := slices.DeleteFunc(slices.Clone(changed), func(k *Kind) bool { return !inView[k.Name] && len(k.Contribution.Intents) == 0 })
 	if certainly && len(causes)+len(b.accountable) == 0 {
@@ -289,7 +289,7 @@ func (d *Decision) judgeBaselines() {
 				}
 			}
 			if c.Verdict() == scoring.Fail {
-				d.of(k).blame(versions.Failure{Baseline: b.Name})
+				d.of(k).blame(versions.Failure{Baseline: b.Name, ByEdit: k.isEditedSincePass()})
 			}
 		}
 	}

@@ -28,6 +28,9 @@ type confusion struct {
 func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	j := d.of(k)
 	if f.Ask.Waived {
+		if f.Floor == scoring.Fail {
+			j.waived = append(j.waived, failureOf(k, f.Ask, nil, b.Staging))
+		}
 		return
 	}
 	for _, o := range f.Series.Outcomes {
@@ -56,7 +59,9 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	if !f.Own {
 		return
 	}
-	j.blame(failureOf(k, f.Ask, nil, b.Staging))
+	failure := failureOf(k, f.Ask, nil, b.Staging)
+	failure.ByEdit = f.Before == scoring.Pass
+	j.blame(failure)
 	if f.Before == scoring.Fail {
 		j.drifted, j.lastPassFails = append(j.drifted, f.Ask.ID), j.lastPassFails || d.wasInLastPass(k, f.Ask)
 	}
@@ -74,11 +79,17 @@ func (d *Decision) blameNeeded(owner *Kind, b *trial.Batch, ask *trial.Ask) (bla
 	for _, name := range ask.Needs {
 		if needed := d.byName[name]; d.blamesRivals && owner.unchanged && !needed.unchanged && !d.isOwn(b) {
 			d.of(needed).add(scoring.Fail, "%s/%s needs one of its tools, and no longer holds", owner.Name, ask.ID)
-			d.of(needed).blame(failureOf(owner, ask, []string{name}, b.Staging))
+			d.blameBeside(needed, failureOf(owner, ask, []string{name}, b.Staging))
 			blamed = true
 		}
 	}
 	return blamed
+}
+
+// blameBeside puts on a kind's record a failure that takes two kinds. If the kind has been edited, that is why it is blamed.
+func (d *Decision) blameBeside(k *Kind, f versions.Failure) {
+	f.ByEdit = k.isEditedSincePass()
+	d.of(k).blame(f)
 }
 
 func failureOf(k *Kind, ask *trial.Ask, rivals []string, staging plan.Staging) versions.Failure {
@@ -131,7 +142,7 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 			if c.blamed = rival; !owner.unchanged && rival.unchanged {
 				c.blamed = owner
 			}
-			d.of(c.blamed).blame(failureOf(owner, ask, harm.Rivals, harm.Staging))
+			d.blameBeside(c.blamed, failureOf(owner, ask, harm.Rivals, harm.Staging))
 		}
 		if !harm.Lost() { // this ask did no worse; it is on record only to be played again with the asks that did
 			continue

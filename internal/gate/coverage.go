@@ -56,7 +56,7 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 		}
 	}
 	untested := len(k.pick(func(ask *trial.Ask) bool { return !ask.Waived })) == 0 && len(k.Contribution.Tools) > 0
-	if len(gaps) == 0 && untested && (k.lastPass == nil || k.lastPass.Detail.Basis != k.basis) {
+	if len(gaps) == 0 && untested && k.isEditedSincePass() {
 		gaps = append(gaps, gap{scoring.Undecided, "it has changed, and has no ask to show what that does"})
 	}
 	if full && !p.offersForbiddenTool(k) {

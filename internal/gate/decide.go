@@ -38,6 +38,7 @@ type judgement struct {
 	failures    int                // how many of the reasons fail it
 	blamed      []versions.Failure // what it is blamed for
 	unconfirmed []versions.Failure // misses that could not be followed up
+	waived      []versions.Failure // failures that a waiver accepts, which count again once it is gone
 	accepted    []string           // the losses that --force accepts
 	notes       []string           // worth a warning, and no fault of the kind's
 	ledger      string             // "recorded" or "withdrawn", if this run changes its pass

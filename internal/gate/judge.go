@@ -53,7 +53,7 @@ func (d *Decision) judgeFloor(k *Kind, x *trial.Examined) {
 	case x.Floor == scoring.Fail:
 		j.add(scoring.Fail, "its asks pass %.0f%% of the time together (%d of %d samples), and min_pass_rate is %g",
 			100*x.Tally.Rate(), x.Tally.Passed, x.Tally.Samples, d.rules.MinPassRate)
-		j.blame(versions.Failure{Floor: true})
+		j.blame(versions.Failure{Floor: true, ByEdit: x.Before == scoring.Pass && k.isEditedSincePass()})
 		if x.Before == scoring.Fail {
 			j.lastPassFails = j.lastPassFails || k.texts().MinPassRate >= d.rules.MinPassRate && !slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return !d.wasInLastPass(k, ask) })
 			j.reasons = append(j.reasons, "model drift: the texts that last passed are under that floor too")
@@ -88,7 +88,7 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 			j.accepted = append(j.accepted, reason)
 		case v.Verdict == scoring.Fail:
 			j.add(scoring.Fail, "%s", reason)
-			j.blame(versions.Failure{Set: *v.Set})
+			j.blame(versions.Failure{Set: *v.Set, ByEdit: true})
 		default:
 			j.add(scoring.Undecided, "%s", reason)
 		}

@@ -94,7 +94,8 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		x.Before = p.sideBefore(k, old, f)
 	}
 	isNew := func(ask *trial.Ask) bool {
-		return slices.ContainsFunc(ask.WantedTools(), func(name string) bool { return toolOf(&k.Contribution, name) != nil && toolOf(&old, name) == nil })
+		existed := func(name string) bool { return toolOf(&k.Contribution, name) == nil || toolOf(&old, name) != nil }
+		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
 	x.NamesOnly = namesOnly(k, x.Before)
 	var sets []string

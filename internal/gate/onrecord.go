@@ -96,10 +96,23 @@ func (p *Plan) planScenesOnRecord(k *Kind) {
 	}
 }
 
+// castsDoubt reports whether a failure on record may still be there, although its kind is back as it was at some earlier pass.
+func (p *Plan) castsDoubt(f versions.Failure) bool {
+	switch owner := p.byName[f.Kind]; {
+	case f.ByEdit, f.Unconfirmed:
+		return false
+	case f.Baseline != "":
+		return slices.ContainsFunc(p.baselines, func(b *baselinePlan) bool { return b.Name == f.Baseline })
+	case f.Ask != "":
+		return owner != nil && owner.find(f) != nil && len(p.asksOf(owner, f)) > 0
+	}
+	return f.Floor
+}
+
 // refutes reports whether a failure shows the kind's last pass to be false: the kind's trials
 // are as they were then, and the failure is not that of an ask that the pass knew nothing of.
 func (p *Plan) refutes(k *Kind, f versions.Failure) bool {
-	if k.lastPass == nil || k.lastPass.Detail.Basis != k.basis || f.Ask == "" {
+	if k.isEditedSincePass() || f.Ask == "" {
 		return false
 	}
 	ask := k.find(f)

@@ -45,6 +45,9 @@ func (d *Decision) events() []versions.Event {
 		if d.recordsPasses && whole && k.needsCoverage && j.verdict == scoring.Pass {
 			events, j.ledger, passes = append(events, d.pass(k)...), "recorded", true
 		}
+		if d.recordsPasses && whole && d.isRolledBack(k) {
+			events, passes = append(events, d.accepted(k), d.ratesEvent(k, versions.Rates{})), true
+		}
 		events = append(events, d.observed(k, observed)...)
 		if d.recordsPasses {
 			events = append(events, d.tried(k)...)
@@ -107,12 +110,23 @@ func (d *Decision) metEvent(k *Kind, cleared map[*trial.Ask][]*trial.Batch) []ve
 
 // pass returns the events of a kind's pass: the pass itself, and the texts that later changes are compared with.
 func (d *Decision) pass(k *Kind) []versions.Event {
-	accepted := d.record(versions.Accepted, k)
-	accepted.Detail.Model = d.Model
+	accepted := d.accepted(k)
 	detail := accepted.Detail
 	detail.Parts, detail.Clears, detail.ModelID = k.parts, k.clears, d.modelID
 	detail.Forced, detail.Reason = d.force || d.History.WasForced(k.key), strings.Join(d.of(k).accepted, "; ")
-	c := k.Contribution
+	return []versions.Event{k.key.Event(versions.Passed, d.run, detail), accepted}
+}
+
+// isRolledBack reports whether the gate skips a kind for an earlier pass than its last. Its texts
+// then count as the last pass, so that the next edit is compared with them and not with those that were given up.
+func (d *Decision) isRolledBack(k *Kind) bool {
+	return k.selected && k.skipped && d.of(k).verdict == scoring.Pass && k.isEditedSincePass()
+}
+
+// accepted returns the event that keeps a kind's texts as those of its last pass.
+func (d *Decision) accepted(k *Kind) versions.Event {
+	e, c := d.record(versions.Accepted, k), k.Contribution
+	e.Detail.Model, e.Detail.OtherModel = d.Model, d.onOtherModel()
 	texts := versions.Texts{
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(),
@@ -123,7 +137,7 @@ func (d *Decision) pass(k *Kind) []versions.Event {
 	for _, ask := range k.asks {
 		texts.Asks = append(texts.Asks, d.demandDigest(k, ask))
 	}
-	return []versions.Event{k.key.Event(versions.Passed, d.run, detail), versions.With(accepted, texts)}
+	return versions.With(e, texts)
 }
 
 // demands lists what the kind's asks and its baselines' cases demand.
@@ -153,9 +167,11 @@ func (d *Decision) observed(k *Kind, observed map[*trial.Ask]scoring.Tally) []ve
 		}
 		rates.Set(ask.Digest, earlier, observed[ask])
 	}
-	e := d.record(versions.Observed, k)
-	e.Detail = versions.Detail{}
-	return []versions.Event{versions.With(e, rates)}
+	return []versions.Event{d.ratesEvent(k, rates)}
+}
+
+func (d *Decision) ratesEvent(k *Kind, rates versions.Rates) versions.Event {
+	return versions.With(versions.Key{Kind: k.Name, Version: k.Version, Conditions: d.modelID}.Event(versions.Observed, d.run, versions.Detail{}), rates)
 }
 
 // tried returns the event that keeps a kind's samples, so that its next gate starts from them. Samples that proved a
@@ -234,7 +250,11 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 		detail := versions.Detail{Model: d.Model, Assistant: last.Detail.Assistant, Basis: last.Detail.Basis, Reason: "model drift: " + j.failure}
 		events = append(events, versions.Key{Kind: k.Name, Version: last.Version}.Event(versions.Withdrawn, d.run+"/last-pass", detail))
 	}
-	failures := versions.SortFailures(k.Name, slices.Concat(k.onRecord, j.blamed, j.unconfirmed))
+	earlier, found := k.onRecord, slices.Concat(j.blamed, j.unconfirmed, j.waived)
+	if j.ledger == "recorded" { // the pass clears them
+		earlier = nil
+	}
+	failures := versions.SortFailures(k.Name, slices.Concat(earlier, found))
 	detail := versions.Detail{Model: d.Model, ModelID: d.modelID, Assistant: d.assistantID, Basis: k.basis, Forced: d.force, Reason: j.failure, Failures: failures}
 	blamed := j.verdict == scoring.Fail && (len(j.blamed) > 0 || d.force && k.needsCoverage)
 	refuted := slices.ContainsFunc(j.blamed, func(f versions.Failure) bool { return d.refutes(k, f) })
@@ -245,7 +265,7 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 			j.ledger = "withdrawn"
 		}
 		return append(events, versions.Key{Kind: k.Name, Version: k.Version}.Event(versions.Withdrawn, d.run, detail))
-	case len(j.blamed)+len(j.unconfirmed) > 0 && workspace.Digest(failures) != workspace.Digest(k.onRecord):
+	case len(found) > 0 && workspace.Digest(failures) != workspace.Digest(earlier):
 		if blamed {
 			detail.Refutes = k.key.Conditions
 		}

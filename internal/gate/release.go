@@ -42,6 +42,8 @@ func (p *Plan) why(k *Kind) string {
 		return "forced"
 	case k.narrowed:
 		return "narrowed to some asks, so no pass is recorded"
+	case k.doubted:
+		return "it passed as it is, but has a failure on record since"
 	case !k.recordable:
 		return "a deployed assistant has no revision, so nothing is skipped"
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,6 +25,7 @@ type standing struct {
 	baselines  []*baselinePlan
 	recordable bool // false if a deployed assistant has no revision
 	passed     bool // a pass stands
+	doubted    bool // one would, but for a failure on record that no edit explains
 	unchanged  bool // it has passed as it is, whether or not that still stands
 
 	onRecord []versions.Failure
@@ -59,6 +61,9 @@ func (p *Plan) lookUp(k *Kind) {
 		k.onRecord, k.clears = h.OnRecord(k.Name, p.modelID)
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
 		k.lastPass = p.lastPass(k)
+		if k.doubted = k.passed && slices.ContainsFunc(k.onRecord, p.castsDoubt); k.doubted {
+			k.passed = false
+		}
 	}
 	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
@@ -81,13 +86,30 @@ func seenByModel(c workspace.Contribution) string {
 	return c.Version()
 }
 
-// lastPass returns the texts of the kind's last pass on this model, or else on any language model.
-// The built-in word matcher is no yardstick for a language model, nor the other way round.
+// lastPass returns the texts of the kind's last pass. On the workspace's own model that is the last one on whichever model was then its
+// own. Otherwise it is the last on this model, or else on any. The built-in word matcher is no yardstick for a language model, nor the other way round.
 func (p *Plan) lastPass(k *Kind) *versions.Event {
-	if e := p.History.Record(versions.Accepted, k.Name, p.modelID); e != nil || p.Work.Side.Endpoint.Builtin() {
-		return e
+	onThisModel := p.History.Record(versions.Accepted, k.Name, p.modelID)
+	if p.Work.Side.Endpoint.Builtin() {
+		return onThisModel
 	}
-	return p.History.Newest(versions.Accepted, k.Name, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin })
+	var shipped *versions.Event
+	if !p.onOtherModel() {
+		shipped = p.History.Newest(versions.Accepted, k.Name, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin && !e.Detail.OtherModel })
+	}
+	return cmp.Or(shipped, onThisModel, p.History.Newest(versions.Accepted, k.Name, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin }))
+}
+
+// onOtherModel reports whether the run is on another model or endpoint than thinkyeval.yaml gives the assistant.
+func (p *Plan) onOtherModel() bool {
+	platform, config := &p.Workspace.Platform, p.Work.Side.Endpoint.Config
+	own := platform.Models[platform.Assistant.Model]
+	return p.Model != platform.Assistant.Model || config.BaseURL != own.BaseURL
+}
+
+// isEditedSincePass reports whether the kind's texts, or the assistant, differ from those of its last pass.
+func (k *Kind) isEditedSincePass() bool {
+	return k.lastPass == nil || k.lastPass.Detail.Basis != k.basis
 }
 
 // settings digests what the suite and the asks demand of a kind's samples. A cap on

@@ -17,7 +17,7 @@ type Type string
 const (
 	Passed    Type = "passed"
 	Withdrawn Type = "withdrawn" // with no conditions, under all of them
-	Failed    Type = "failed"    // a gate put failures on record for a kind that had no pass to lose
+	Failed    Type = "failed"    // failures went on record for a kind that had no pass to lose, or whose waiver accepts them
 	Forced    Type = "forced"    // gate --force set a kind's evidence aside
 	Answered  Type = "answered"  // a model's replies began to carry these names
 	Rotated   Type = "rotated"   // a night under a budget got this far
@@ -70,7 +70,9 @@ type Detail struct {
 	ModelID   string `json:"model_id,omitempty"`  // of a pass, a failure or a withdrawal: the model that it counts on
 	Assistant string `json:"assistant,omitempty"` // a digest of its conditions; a withdrawal without one holds under every assistant
 	Forced    bool   `json:"forced,omitempty"`
-	Reason    string `json:"reason,omitempty"` // of a withdrawal, or the losses that a forced pass accepted
+	// OtherModel marks the texts of a pass on a model that was not the workspace's own, as with --model.
+	OtherModel bool   `json:"other_model,omitempty"`
+	Reason     string `json:"reason,omitempty"` // of a withdrawal, or the losses that a forced pass accepted
 
 	// Refutes is, for a failure, the conditions under which its Version was proved to fail. It ends a pass under them from another ledger.
 	Refutes string `json:"refutes,omitempty"`
@@ -140,6 +142,8 @@ type Failure struct {
 	Tests    string           `json:"tests,omitempty"`     // the tool that the ask must pick, by which it is found if both its id and its wording change
 	// Unconfirmed marks a miss beside Rivals that could not be followed up. It is settled once the ask has met them.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// ByEdit marks a failure that an edit of the kind or the assistant explains. It casts no doubt on the passes before that edit.
+	ByEdit bool `json:"by_edit,omitempty"`
 
 	Floor    bool   `json:"floor,omitempty"`    // its asks together were under the floor
 	Set      string `json:"set,omitempty"`      // this set of asks did worse than in the last pass
@@ -161,7 +165,8 @@ func compareFlags(a, b bool) int {
 func SortFailures(kind string, failures []Failure) []Failure {
 	order := func(a, b Failure) int {
 		return cmp.Or(cmp.Compare(a.Ask, b.Ask), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Harder, b.Harder),
-			slices.Compare(a.Rivals, b.Rivals), cmp.Compare(a.Set, b.Set), cmp.Compare(a.Baseline, b.Baseline), compareFlags(a.OwnScene, b.OwnScene), compareFlags(a.Unconfirmed, b.Unconfirmed))
+			slices.Compare(a.Rivals, b.Rivals), cmp.Compare(a.Set, b.Set), cmp.Compare(a.Baseline, b.Baseline),
+			compareFlags(a.OwnScene, b.OwnScene), compareFlags(a.Unconfirmed, b.Unconfirmed), compareFlags(a.ByEdit, b.ByEdit))
 	}
 	sorted := slices.CompactFunc(slices.SortedFunc(slices.Values(failures), order), func(a, b Failure) bool { return order(a, b) == 0 })
 	if len(sorted) > maxFailures {

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+// In these tests a workspace goes back to a state that once passed.
+
+func TestUndoingAnEditDoesNotShedAFailureThatItDidNotCause(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		exit       int
+		edit, undo func(*site)
+	}{
+		"an ask's allow": {
+			1,
+			func(s *site) { s.Kind("alarm").Asks[0]["allow"] = "alarm_read_notes" },
+			func(s *site) { delete(s.Kind("alarm").Asks[0], "allow") },
+		},
+		"a profile": {
+			1,
+			func(s *site) { s.Files["evals/alarm/profile.md"] = "Loud." },
+			func(s *site) { s.Files["evals/alarm/profile.md"] = nil },
+		},
+		"a waiver": {
+			0,
+			func(s *site) {
+				s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "reason": "for now"}}}
+			},
+			func(s *site) { s.Files["suites/release.json"] = nil },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.probe(obj{"must_pick": "alarm_read_chart"}) // so that the tool is covered under a waiver
+			s.on("Probe", steps(call("alarm_read_chart")))
+			s.run(0, "gate")
+			right := s.mock.answer
+			s.on("alarm chart", steps())
+			c.edit(s)
+			s.run(c.exit, "gate")
+			c.undo(s)
+			s.text(1, "versions check").says("failure on record")
+			s.run(1, "gate")
+			s.model(right)
+			s.run(0, "gate")
+			s.run(0, "gate").free()
+		})
+	}
+}
+
+func TestUndoingAnEditThatCausedAFailureIsFree(t *testing.T) {
+	s := newSite(t, 1)
+	s.on("alarm chart", when("It is loud.", steps()))
+	s.run(0, "gate")
+	guide := s.Kind("alarm").Guide
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, "gate")
+	s.Kind("alarm").Guide = guide
+	s.run(0, "gate").free()
+}
+
+func TestGoingBackAfterARedNightPlaysWhatFailed(t *testing.T) {
+	s := newSite(t, 1)
+	s.run(0, "gate")
+	guide := s.Kind("alarm").Guide
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(0, "gate")
+	s.on("alarm chart", steps())
+	s.run(1, "confusion")
+	s.Kind("alarm").Guide = guide
+	s.run(1, "gate")
+}
+
+func TestUndoingAnEditToABaselineDoesNotShedALostCase(t *testing.T) {
+	s, old := tenCases(t, 1)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day 3", steps()), testspace.Answer)
+	old["prompt"] = testspace.BaselinePrompt + " Be brief."
+	s.run(1, "gate --concurrency 20")
+	old["prompt"] = testspace.BaselinePrompt
+	s.run(1, "gate --concurrency 20")
+}
+
+// missesSomeCharts has one turn in three miss the chart, if worse says so. With ten more asks, every floor still holds.
+func missesSomeCharts(s *site, worse func(*request) bool) {
+	alarm := s.Kind("alarm")
+	for day := range 10 {
+		alarm.Asks = append(alarm.Asks, obj{"ask": "Thanks" + strings.Repeat("!", day), "must_not_pick": "*"})
+	}
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && worse(req) && turns.Add(1)%3 == 1 {
+			return reply{Text: "I cannot."}
+		}
+		if req.Step == 0 && slices.Contains(req.Tools, "alarm_read_graph") {
+			return call("alarm_read_graph")
+		}
+		return testspace.Answer(req)
+	})
+}
+
+func TestAnEditAfterARollbackIsComparedWithWhatCameBack(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+	s.run(0, "gate")
+	for _, name := range []string{"alarm_read_graph", "alarm_read_chart"} {
+		alarm.Tools[0].Name, alarm.Asks[0]["must_pick"] = name, name
+		s.run(0, "gate")
+	}
+	alarm.Guide += " It is loud."
+	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestANewModelIsComparedWithTheLastPassAndNotWithItsOwnTrial(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, func(req *request) bool {
+		return !strings.Contains(req.System, "It is loud.") || strings.Contains(string(req.Body), `"model":"two"`)
+	})
+	s.run(0, "gate")
+	s.run(0, "gate --model two --base-url", s.mock.URL)
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(0, "gate")
+	s.Model["model"] = "two"
+	s.run(1, "gate").says("with the texts that last passed")
+}
