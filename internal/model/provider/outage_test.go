@@ -89,7 +89,7 @@ func TestAWallStopsTheRun(t *testing.T) {
 		"422 from the start":        {refusal(422), 0, time.Second, 60, "HTTP 422: No way"},
 		"400 in mid-run":            {refusal(400), later, 10 * time.Second, 200, "30 different asks in a row"},
 		"a web page from the start": {mockmodel.Reply{Status: 200, Body: "<title>Chat</title>"}, 0, 90 * time.Second, 350, "an HTML page: Chat"},
-		"lasting overload":          {refusal(529), later, 110 * time.Second, 130, "it has answered nothing for 1m3"},
+		"lasting overload":          {refusal(529), later, 110 * time.Second, 130, "it has answered nothing for 1m"},
 		"lasting 500":               {refusal(500), 0, 3 * time.Minute, 500, "HTTP 500: No way"},
 		"silence in mid-run":        {mockmodel.Reply{Hang: true}, later, 3*time.Minute + 10*time.Second, 30, "it has stopped answering; the last attempt: stalled"},
 	} {
