@@ -137,3 +137,43 @@ func TestANeighboursHarmlessEditCostsABaselineOneSampleOfEachCase(t *testing.T) 
 	equal(t, "the baseline was called", slices.ContainsFunc(o.requests, isBaseline), false)
 	s.run(0, "gate").free()
 }
+
+func TestTwoEditsDoNotExcuseEachOther(t *testing.T) {
+	s := newSite(t, 2)
+	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+	s.run(0, "gate")
+	for _, k := range s.Kinds {
+		k.Guide += " It is loud."
+	}
+	s.run(1, "gate").kinds("alarm=fail boiler=fail").says("last passed for it and for boiler")
+}
+
+func TestAToolThatAClashOfNamesPrefixesIsStillComparedWithItsLastPass(t *testing.T) {
+	s := newSite(t, 1)
+	s.moveToPlain()
+	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+	rest := s.mock.answer
+	s.model(func(req *request) reply {
+		r := rest(req)
+		if strings.Contains(req.Ask, "alarm chart") && req.Step == 0 && r.Text != "I cannot." && slices.Contains(req.Tools, "alarm__alarm_read_chart") {
+			return call("alarm__alarm_read_chart")
+		}
+		return r
+	})
+	s.run(0, "gate")
+	s.Kind("alarm").Guide += " It is loud."
+	s.Files["evals/twin/contribution.yaml"] = "kind: twin\ntools: [{name: alarm_read_chart, description: Sings., effect: read}]"
+	s.run(1, "gate alarm").says("with the texts that last passed")
+}
+
+func TestAKindHasNotPassedBesideOneWhoseFailureHidIt(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	guide := s.Kind("alarm").Guide
+	s.Kind("boiler").Steal(s.Kind("alarm"))
+	s.Kind("alarm").Guide += " It is loud."
+	s.on("alarm chart", when("It is loud.", steps()))
+	s.run(0, "gate boiler")
+	s.Kind("alarm").Guide = guide
+	s.text(1, "versions check boiler").says("have not met boiler")
+}

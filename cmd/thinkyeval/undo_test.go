@@ -130,3 +130,17 @@ func TestANewModelIsComparedWithTheLastPassAndNotWithItsOwnTrial(t *testing.T) {
 	s.Model["model"] = "two"
 	s.run(1, "gate").says("with the texts that last passed")
 }
+
+func TestAModelThatPassedOnTrialIsStillComparedWithTheOneThatItReplaces(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, func(req *request) bool {
+		return !strings.Contains(req.System, "It is loud.") || strings.Contains(string(req.Body), `"model":"two"`)
+	})
+	for range 2 {
+		s.run(0, "gate")
+		s.run(0, "gate --model two --base-url", s.mock.URL)
+		s.Kind("alarm").Guide = strings.TrimSuffix(s.Kind("alarm").Guide, " It is loud.") + " It is loud."
+	}
+	s.Model["model"] = "two"
+	s.run(1, "gate").says("with the texts that last passed")
+}

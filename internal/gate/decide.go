@@ -84,6 +84,7 @@ func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decisio
 	}
 	d.judgeUnfinished()
 	d.judgeBaselines()
+	d.judgeTogether()
 	if p.ref != nil {
 		d.judgeAgainstRef()
 	}

@@ -63,6 +63,21 @@ func (d *Decision) judgeFloor(k *Kind, x *trial.Examined) {
 	}
 }
 
+// judgeTogether fails the changed kinds that, with another's change, make that one's asks do worse than they last did.
+func (d *Decision) judgeTogether() {
+	for _, k := range d.Kinds {
+		if x := d.found.Kinds[k.exam]; x != nil && !d.force {
+			for _, c := range x.Changes {
+				for _, name := range c.Together {
+					if c.Verdict() != scoring.Pass {
+						d.of(d.byName[name]).add(c.Verdict(), "the asks of %s are not shown to do as well as before both kinds changed", k.Name)
+					}
+				}
+			}
+		}
+	}
+}
+
 // judgeChanges adds the verdicts of a kind's comparisons with its last pass.
 func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 	j := d.of(k)
@@ -76,11 +91,14 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 			reason = what + ": " + c.Cases[0].Stuck
 		case v.Verdict == scoring.Fail:
 			reason = fmt.Sprintf("%s pass %.0f%% of the time, against %.0f%% with the texts that last passed", what, 100**v.ThinkyValue, 100**v.BaselineValue)
+			if len(c.Together) > 0 {
+				reason += " for it and for " + words.Some(c.Together)
+			}
 		case v.Verdict == scoring.Undecided:
 			reason = fmt.Sprintf("%s against its last pass: %s", what, v.Reason)
-		case usualOf(c)-*v.BaselineValue > v.Margin:
+		case c.Drifted():
 			j.notes = append(j.notes, fmt.Sprintf("%s: model drift: %s used to pass %.0f%% of the time, and the texts that last passed now pass %.0f%%",
-				k.Name, what, 100*usualOf(c), 100**v.BaselineValue))
+				k.Name, what, 100*c.Usual(), 100**v.BaselineValue))
 		}
 		switch {
 		case reason == "":
@@ -93,11 +111,4 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 			j.add(scoring.Undecided, "%s", reason)
 		}
 	}
-}
-
-func usualOf(c *trial.Compared) (usual float64) {
-	for _, cs := range c.Cases {
-		usual += cs.Ask.Usual / float64(len(c.Cases))
-	}
-	return usual
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -18,7 +20,7 @@ type earlierAssistant struct {
 	texts       versions.AssistantTexts
 	endpoint    *endpoint.Endpoint // nil if it cannot be played
 	unreachable string
-	side        *trial.Side // with today's kinds; built when it is first needed
+	side        func() *trial.Side // with today's kinds; built when it is first needed
 }
 
 func unreachable(why string) string {
@@ -38,6 +40,9 @@ func (p *Plan) earlierAssistant(digest string) *earlierAssistant {
 		return f
 	}
 	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: p.Work.Side.Endpoint}
+	f.side = sync.OnceValue(func() *trial.Side {
+		return trial.NewSide(turn.Thinky(f.texts.Assistant, p.Work.Side.Catalog), f.endpoint)
+	})
 	p.earlierAssistants[digest] = f
 	if digest == p.assistantID {
 		return f
@@ -86,12 +91,10 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	if k.lastPass == nil || k.lastPass.Detail.Basis == k.basis {
 		return
 	}
-	old, f := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant)
+	old, f := k.lastTexts(), p.earlierAssistant(k.lastPass.Detail.Assistant)
 	k.edits = slices.Concat(contributionEdits(&old, &k.Contribution), assistantEdits(f.texts, p.assistantTexts()))
-	old = k.withTodaysContext(old)
-	old.Status = k.Contribution.Status
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
-		x.Before = p.sideBefore(k, old, f)
+		x.Before, x.Together = p.sideBefore(f, k), p.together(k, f)
 	}
 	isNew := func(ask *trial.Ask) bool {
 		existed := func(name string) bool { return toolOf(&k.Contribution, name) == nil || toolOf(&old, name) != nil }
@@ -110,6 +113,39 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		w := p.rules.watch(set, edited[set], !p.force && k.hasOnRecord(versions.Failure{Set: set}))
 		w.Skip, x.Watches = isNew, append(x.Watches, w)
 	}
+}
+
+// lastTexts returns the contribution of the kind's last pass. A tool that a clash
+// of names has since prefixed, or no longer does, is still that tool and has today's name.
+func (k *Kind) lastTexts() workspace.Contribution {
+	old := k.texts().Contribution
+	old.Tools = slices.Clone(old.Tools)
+	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Name+"__") }
+	for i, t := range old.Tools {
+		if j := slices.IndexFunc(k.Contribution.Tools, func(now workspace.Tool) bool { return bare(now) == bare(t) }); j >= 0 && toolOf(&k.Contribution, t.Name) == nil {
+			old.Tools[i].Name = k.Contribution.Tools[j].Name
+		}
+	}
+	return old
+}
+
+// together returns what else has changed in the own scenes of a kind's asks, or nil if no other kind there has.
+func (p *Plan) together(k *Kind, f *earlierAssistant) *trial.Together {
+	t, reworded := &trial.Together{}, []*Kind{k}
+	for _, name := range p.Work.Side.Planner.Neighbours(k.entry, k.Asks) {
+		switch other := p.byName[name]; {
+		case other == nil || other.entry == nil || other.unchanged:
+		case other.lastPass == nil:
+			t.Kinds, t.New = append(t.Kinds, name), append(t.New, name)
+		case other.reworded():
+			t.Kinds, reworded = append(t.Kinds, name), append(reworded, other)
+		}
+	}
+	if len(t.Kinds) == 0 {
+		return nil
+	}
+	t.Before = sync.OnceValue(func() *trial.Side { return p.sideBefore(f, reworded...) })
+	return t
 }
 
 // withTodaysContext returns earlier texts of the kind with the context that they would show today. Each identifier that they
@@ -150,17 +186,17 @@ func namesOnly(k *Kind, before *trial.Side) map[*trial.Ask]bool {
 	return marked
 }
 
-// sideBefore returns an earlier assistant with one kind as it was.
-func (p *Plan) sideBefore(k *Kind, old workspace.Contribution, f *earlierAssistant) *trial.Side {
-	if seenByModel(old) == k.parts["texts"] {
-		if f.side == nil {
-			f.side = trial.NewSide(turn.Thinky(f.texts.Assistant, p.Work.Side.Catalog), f.endpoint)
-		}
-		return f.side
+// sideBefore returns an earlier assistant with some kinds as they last passed.
+func (p *Plan) sideBefore(f *earlierAssistant, changed ...*Kind) *trial.Side {
+	kinds, same := slices.Clone(p.Workspace.Kinds), true
+	for _, k := range changed {
+		was := *k.Kind
+		was.Contribution, was.Version = k.withTodaysContext(k.lastTexts()), k.lastPass.Version
+		was.Contribution.Status = k.Contribution.Status
+		kinds[k.index], same = &was, same && !k.reworded()
 	}
-	was := *k.Kind
-	was.Contribution, was.Version = old, k.lastPass.Version
-	kinds := slices.Clone(p.Workspace.Kinds)
-	kinds[k.index] = &was
+	if same {
+		return f.side()
+	}
 	return trial.NewSide(turn.Thinky(f.texts.Assistant, p.catalog(kinds, false)), f.endpoint)
 }

@@ -42,8 +42,8 @@ func (p *Plan) why(k *Kind) string {
 		return "forced"
 	case k.narrowed:
 		return "narrowed to some asks, so no pass is recorded"
-	case k.doubted:
-		return "it passed as it is, but has a failure on record since"
+	case k.doubt != "":
+		return k.doubt
 	case !k.recordable:
 		return "a deployed assistant has no revision, so nothing is skipped"
 	}
@@ -169,9 +169,12 @@ func (p *Plan) Standings() []Standing {
 	for _, b := range p.Work.Screens {
 		owner := p.byName[b.Kind.Name]
 		for _, name := range b.Meets {
-			if rival := p.byName[name]; owner.passed && rival.passed && !owner.met[p.Work.Asks[b.Asks[0]]].has(rival) {
-				why := fmt.Sprintf("the asks of %s have not met %s", owner.Name, rival.Name)
-				owed[owner], owed[rival] = cmp.Or(owed[owner], why), cmp.Or(owed[rival], why)
+			if rival := p.byName[name]; owner.unchanged && rival.unchanged && !owner.met[p.Work.Asks[b.Asks[0]]].has(rival) {
+				for _, k := range []*Kind{owner, rival} {
+					if k.passed {
+						owed[k] = cmp.Or(owed[k], fmt.Sprintf("the asks of %s have not met %s", owner.Name, rival.Name))
+					}
+				}
 			}
 		}
 	}

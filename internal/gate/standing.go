@@ -25,14 +25,15 @@ type standing struct {
 	baselines  []*baselinePlan
 	recordable bool // false if a deployed assistant has no revision
 	passed     bool // a pass stands
-	doubted    bool // one would, but for a failure on record that no edit explains
 	unchanged  bool // it has passed as it is, whether or not that still stands
 
+	doubt    string // why a pass that would otherwise stand does not
 	onRecord []versions.Failure
 	clears   []string // the sources of its failures and withdrawals
 
 	lastPass *versions.Event // the Accepted event that a change is compared with, or nil
 	texts    func() versions.Texts
+	reworded func() bool           // the model is told something else of it than then
 	rates    func() versions.Rates // of its asks since then
 }
 
@@ -61,12 +62,12 @@ func (p *Plan) lookUp(k *Kind) {
 		k.onRecord, k.clears = h.OnRecord(k.Name, p.modelID)
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
 		k.lastPass = p.lastPass(k)
-		if k.doubted = k.passed && slices.ContainsFunc(k.onRecord, p.castsDoubt); k.doubted {
-			k.passed = false
-		}
+		k.doubt = p.doubt(k)
+		k.passed = k.passed && k.doubt == ""
 	}
 	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
+	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.lastTexts()) != seen })
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}
 		if k.lastPass != nil {
@@ -74,6 +75,19 @@ func (p *Plan) lookUp(k *Kind) {
 		}
 		return rates
 	})
+}
+
+// doubt says why a kind's pass, which nothing has withdrawn, cannot be trusted. It returns "" if it can, or if there is none.
+func (p *Plan) doubt(k *Kind) string {
+	switch {
+	case !k.passed:
+		return ""
+	case slices.ContainsFunc(k.onRecord, p.castsDoubt):
+		return "it passed as it is, but has a failure on record since"
+	case !p.onOtherModel() && k.lastPass != nil && k.lastPass.Conditions != p.modelID && p.History.LastPass(k.key).Detail.OtherModel:
+		return "changed: model; its pass with --model did not compare it with the model that it replaces"
+	}
+	return ""
 }
 
 // seenByModel digests a contribution without its titles, which only people read.

@@ -10,19 +10,20 @@ type Flaws uint8
 
 // The flaws.
 const (
-	MissingWords   Flaws = 1 << iota // no answer, or one without a phrase of says
-	ForbiddenWords                   // a phrase of never_says
-	WrongArguments                   // the wanted calls were made, with other arguments or in another order
-	MissingCall                      // a wanted call was not made
-	UnaskedCall                      // a wanted tool was called once too often, or to propose something else
-	UnwantedTool                     // a tool was called, or an intent chosen, that should not have been
+	MissingWords     Flaws = 1 << iota // no answer, or one without a phrase of says
+	ForbiddenWords                     // a phrase of never_says
+	WrongArguments                     // the wanted calls were made, with other arguments or in another order
+	MissingCall                        // a wanted call was not made
+	UnaskedCall                        // a wanted tool was called once too often, or to propose something else
+	UnwantedTool                       // a tool was called, or an intent chosen, that should not have been
+	UnwantedProposal                   // such a tool proposes changes
 )
 
 // UsualFlaws returns the flaws that at least half of the failed outcomes have. With a missing call it
 // adds those that such a call hides, since nobody knows what its arguments or the answer would have been.
 func UsualFlaws(outcomes []*Outcome) (usual Flaws) {
 	failed := Count(outcomes).Failed()
-	for flaw := MissingWords; flaw <= UnwantedTool; flaw <<= 1 {
+	for flaw := MissingWords; flaw <= UnwantedProposal; flaw <<= 1 {
 		if n := CountFlawed(outcomes, flaw); n > 0 && 2*n >= failed {
 			usual |= flaw
 		}
@@ -48,7 +49,11 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	surplus, _ := r.surplusCall(p)
 	words, _ := r.forbiddenWords(steps)
 	wrongTool := r.unwantedCall(p).Cause != "" || r.inventedCall(p).Cause != "" || intent != nil && r.wrongIntent(intent).Cause != ""
-	return flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
+	proposes := slices.ContainsFunc(p.made, func(c *madeCall) bool {
+		cause, tool := r.judgeTool(p, c)
+		return cause != "" && tool.Propose
+	})
+	return flawIf(wrongTool, UnwantedTool) | flawIf(proposes, UnwantedProposal) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone.

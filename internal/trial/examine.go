@@ -191,18 +191,27 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 		if w.Set == AllAsks && x.examined.Lost() {
 			return
 		}
-		c := &Comparison{Sides: [2]*Side{x.Side, x.Before}, Rules: w.Rules, earlier: x.earlier}
-		for _, s := range w.askScenes {
-			cs := x.caseOf(x.Examination, s.batch, s.Ask)
-			cs.Set, cs.Scoring.Excuses, c.Cases = w.Set, w.Excuses, append(c.Cases, cs)
-		}
-		for _, cs := range c.Cases {
-			if x.NamesOnly[cs.Ask] {
-				cs.Scoring.IgnoreArgs, cs.Scoring.IgnoreIntent = true, true
+		compared := x.compare(ctx, x.comparisonOf(w, x.Before), func() {})
+		if t := x.Together; t != nil && compared.Verdict() == scoring.Pass && compared.Drifted() {
+			c := x.comparisonOf(w, t.Before())
+			c.Together = t.Kinds
+			for _, cs := range c.Cases {
+				cs.Scenes[1] = without(cs.Scenes[1], t.New)
 			}
+			compared = x.compare(ctx, c, func() {})
 		}
-		x.examined.Changes = append(x.examined.Changes, x.compare(ctx, c, func() {}))
+		x.examined.Changes = append(x.examined.Changes, compared)
 	}
+}
+
+func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison {
+	c := &Comparison{Sides: [2]*Side{x.Side, before}, Rules: w.Rules, earlier: x.earlier}
+	for _, s := range w.askScenes {
+		cs := x.caseOf(x.Examination, s.batch, s.Ask)
+		cs.Set, c.Cases = w.Set, append(c.Cases, cs)
+		cs.Scoring = Scoring{IgnoreArgs: x.NamesOnly[cs.Ask], IgnoreIntent: x.NamesOnly[cs.Ask], Excuses: w.Excuses}
+	}
+	return c
 }
 
 func (x *activeExamination) trialBefore(s askScene) *Series {

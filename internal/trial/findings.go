@@ -97,6 +97,19 @@ func (c *Compared) Verdict() scoring.Verdict {
 	return worst
 }
 
+// Usual is the share of samples that the cases passed in earlier runs.
+func (c *Compared) Usual() (usual float64) {
+	for _, cs := range c.Cases {
+		usual += cs.Ask.Usual / float64(len(c.Cases))
+	}
+	return usual
+}
+
+// Drifted reports whether the second side, in a comparison of one set that passed, did worse than usual by more than the margin.
+func (c *Compared) Drifted() bool {
+	return c.Usual()-*c.Verdicts[0].BaselineValue > c.Verdicts[0].Margin
+}
+
 // Stuck returns a series of the comparison that could be sampled no further, or nil.
 func (c *Compared) Stuck() *Series {
 	for _, pair := range c.Series {

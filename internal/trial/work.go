@@ -144,6 +144,8 @@ type Examination struct {
 	Before      *Side
 	Unreachable string
 	Watches     []*Watch
+	// Together is nil unless other kinds in its scenes have changed too.
+	Together *Together
 	// NamesOnly marks the asks whose arguments or intent were written for texts that Before lacks. They are compared on the tools' names alone.
 	NamesOnly map[*Ask]bool
 	// AcceptsLoss lets the asks go on to their screens even if a Watch proves a loss.
@@ -153,6 +155,14 @@ type Examination struct {
 
 	// Earlier returns the samples that earlier runs left of a series. It may be nil.
 	Earlier func(ask *Ask, series string) []*scoring.Outcome
+}
+
+// Together is the other kinds that have changed with an examined one. Its Before has them as they are
+// today, so each change could excuse the other: if Before does worse than usual, these are taken back as well.
+type Together struct {
+	Kinds  []string
+	New    []string     // those of them that have never passed
+	Before func() *Side // with the others, and the examined kind, as they last passed
 }
 
 // A Watch looks for a fall in one set of asks since the kind last passed.
@@ -190,6 +200,8 @@ type Comparison struct {
 	Cases []*Case
 	// Overall, if it is not nil, also judges all the cases as one set by these rules.
 	Overall *baseline.Rules
+	// Together is set if the second side has these kinds too as they last passed.
+	Together []string
 	// Screen tests the cases that are Restaged.
 	Screen CaseScreen
 
