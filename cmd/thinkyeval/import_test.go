@@ -90,6 +90,10 @@ func TestEveryWayOfSavingToolsKeepsTheSchema(t *testing.T) {
 	}
 	s.Files["tools.json"] = "[\n{" + tool + `,"args_schema":` + schema + `}]`
 	s.text(2, "import tools --kind post tools.json").says(`tools.json:2`, `"args_schema" looks like its input schema`)
+	s.Files["tools.json"] = `[{` + tool + `,"parameters":{"type":"object"},"required":["to"]}]`
+	s.text(2, "import tools --kind post tools.json").says(`"required" stands beside the input schema`)
+	s.Files["tools.json"] = `[{"function":{` + tool + `},"parameters":` + schema + `}]`
+	s.text(2, "import tools --kind post tools.json").says(`"parameters" stands beside function`)
 }
 
 func TestAClientsSettingsGateAsTheyAre(t *testing.T) {

@@ -31,6 +31,15 @@ func message(blocks ...string) reply {
 	return events(append(all, `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`)...)
 }
 
+// deltas is a whole chat completion, with these deltas.
+func deltas(all ...string) reply {
+	var stream strings.Builder
+	for _, delta := range all {
+		fmt.Fprintf(&stream, `data: {"choices":[{"delta":%s}]}`+"\n\n", delta)
+	}
+	return reply{Raw: stream.String() + `data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}
+}
+
 func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 	t.Parallel()
 	said := func(text, more string) string {
@@ -39,6 +48,7 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 	block := func(text string) string { return `{"type":"text","text":"` + text + `"}` }
 	const (
 		ran, ranBlock = `{"type":"mcp_call","name":"alarm_read_chart","arguments":"{}","output":"ok"}`, `{"type":"mcp_tool_use","id":"a","name":"alarm_read_chart","input":{}}`
+		executed      = `{"executed_tools":[{"index":0,"name":"alarm_read_chart","arguments":"{}"}]}`
 		commentary    = `,"phase":"commentary"`
 	)
 	forbid, eighty := obj{"must_not_pick": "*"}, obj{"must_pick": "alarm_read_chart", "says": "eighty"}
@@ -54,10 +64,15 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 			`"executed_tools":[{"index":0,"type":"mcp","name":"alarm_read_chart"}]},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
 		"a call cut off before its arguments": {"chat", obj{"must_pick": "alarm_read_chart", "first_call": true}, reply{Raw: `data: {"choices":[{"delta":` +
 			`{"tool_calls":[{"function":{"name":"alarm_read_chart"}}]},"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
-		"a built-in tool":       {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
-		"an undeclared tool":    {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
-		"a tool of the service": {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},
-		"one that is allowed":   {"responses", obj{"must_not_pick": "*", "allow": "recall"}, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 0},
+		"words before a tool that Groq ran": {"chat", eighty, deltas(`{"content":"Is it eighty?"}`, executed, `{"content":"No."}`), 1},
+		"words after it":                    {"chat", eighty, deltas(`{"content":"Wait."}`, executed, `{"content":"Eighty."}`), 0},
+		"words on both sides of it":         {"chat", obj{"must_pick": "alarm_read_chart"}, deltas(`{"content":"A zebra"}`, executed, `{"content":"And so on."}`), 1},
+		"a tool's own message":              {"chat", eighty, deltas(`{"role":"tool","name":"alarm_read_chart","content":"eighty"}`, `{"content":"Done."}`), 1},
+		"a forbidden tool's message":        {"chat", forbid, deltas(`{"role":"tool","name":"alarm_read_chart","content":"1"}`, `{"content":"Done."}`), 1},
+		"a built-in tool":                   {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
+		"an undeclared tool":                {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
+		"a tool of the service":             {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},
+		"one that is allowed":               {"responses", obj{"must_not_pick": "*", "allow": "recall"}, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 0},
 		"a change made twice": {"responses", obj{"must_pick": "alarm_read_notes"}, response(
 			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{\"limit\":\"x\"}","output":"ok"}`,
 			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{}","output":"ok"}`, said("Done.", "")), 1},

@@ -213,6 +213,8 @@ func TestNoSampleOfAnEarlierRunStandsForAnAssistantWithoutARevision(t *testing.T
 	s.Assistant["model"] = "mock"
 	lacks(t, s.text(3, "gate --max-calls 2").stdout, "--resume")
 	s.text(2, "gate --resume").says("mock has no revision")
+	s.Platform["models"].(obj)["mock"].(obj)["revision"] = "${GIT_SHA}"
+	s.text(2, "gate").says("no variable is filled in here")
 }
 
 func TestAFailedAskThatWasRewordedIsStillAmongTheFailed(t *testing.T) {
@@ -224,4 +226,22 @@ func TestAFailedAskThatWasRewordedIsStillAmongTheFailed(t *testing.T) {
 	s.model(testspace.Answer)
 	alarm.Asks[len(alarm.Asks)-1]["ask"] = "Probe that."
 	equal(t, "asks played", len(s.run(1, "run --failed").Asks), 2)
+}
+
+func TestSecretFieldsInOneTextAreEachSecret(t *testing.T) {
+	s := newSite(t, 1)
+	s.Kind("alarm").Fields["secret_fields"] = "apiKey, nodeLookup"
+	s.run(1, "review").says("secret-shared")
+}
+
+func TestAnErrorThatComesAsABareChunkIsNoShortAnswer(t *testing.T) {
+	t.Parallel()
+	for _, fault := range []string{`{"code":500,"message":"broken"}`, `{"detail":"broken"}`, `{"errors":[{"message":"broken"}]}`} {
+		t.Run(fault, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Model["limits"] = obj{"attempts": 1}
+			s.model(always(reply{Raw: `data: {"choices":[{"delta":{"content":"Sure, I will"}}]}` + "\n\ndata: " + fault + "\n\ndata: [DONE]\n\n"}))
+			s.run(3, "run alarm/thanks")
+		})
+	}
 }

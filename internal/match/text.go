@@ -53,6 +53,9 @@ func (t Text) MaySay(phrase string) bool {
 		return true
 	}
 	readings := []string{t.marked, t.bare}
+	if strings.Contains(t.bare, "*") { // emphasis within a word, as in **refund**ed
+		readings = append(readings, strings.ReplaceAll(t.bare, "*", ""))
+	}
 	if strings.ContainsAny(t.marked, `\&[<>`) {
 		shown := NewText(html.UnescapeString(escaped.ReplaceAllString(link.ReplaceAllString(markup.ReplaceAllString(t.marked, ""), "$1"), "$1")))
 		readings = append(readings, shown.marked, shown.bare)

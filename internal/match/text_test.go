@@ -59,7 +59,7 @@ func TestMaySay(t *testing.T) {
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
-			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
+			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
 			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},

@@ -168,3 +168,12 @@ func TestReferencesThatMultiplyAreRefused(t *testing.T) {
 		t.Errorf("a tree: %v", err)
 	}
 }
+
+func TestInternationalFormatsAreEnforced(t *testing.T) {
+	for format, good := range map[string]string{"idn-email": `"zoë@bücher.example"`, "idn-hostname": `"bücher.example"`} {
+		s := WithFormats([]byte(`{"format":"` + format + `"}`))
+		if s.Check([]byte(good)) != nil || s.Check([]byte(`"not one"`)) == nil {
+			t.Errorf("%s is not enforced as it should be", format)
+		}
+	}
+}

@@ -115,10 +115,13 @@ func (c *chat) read(m *document.Node, role string) {
 	var texts []string
 	calls, results, other := slices.Concat(items(get(m, "tool_calls")), items(get(m, "function_call"))), false, false
 	for _, part := range parts {
+		if get(&part, "toolUse", "functionCall", "toolName") != null { // as Bedrock, Gemini and Vercel log a call
+			c.unusable = "it has a call in a form that cannot be read"
+		}
 		switch get(&part, "type").Text {
 		case "", "text", "input_text", "output_text":
 			texts = append(texts, cmp.Or(part.Text, get(&part, "text", "content").Text))
-		case "tool_call", "tool_use", "function_call":
+		case "tool_call", "tool_use", "function_call", "custom_tool_call", "mcp_call", "mcp_tool_use":
 			calls = append(calls, part)
 		case "tool_call_response", "tool_result", "function_call_output":
 			results = true
@@ -162,6 +165,9 @@ func (c *chat) readReply(text string, calls []document.Node) {
 		made := &call{id: get(&n, "call_id", "id").Text, tool: get(function, "name").Text}
 		if args := unquote(get(function, "arguments", "input")); args.Shape == document.Object {
 			made.args = args
+		}
+		if n.Has("output") { // the provider ran it
+			made.result = resultOf(get(&n, "output"))
 		}
 		e.calls, c.waiting[made.id] = append(e.calls, made), append(c.waiting[made.id], made)
 	}

@@ -127,12 +127,13 @@ func TestWhatAnAskKeeps(t *testing.T) {
 func TestWhatCannotBeUsedIsNamed(t *testing.T) {
 	const user = `{"role":"user","content":"Hi"}`
 	for line, why := range map[string]string{
-		logged("Go", "../../x", "{}", ""):                                       `calls "../../x"`,
-		`{"request":{"messages":[` + user + `]},"response":{"error":"busy"}}`:   "ends before",
-		`{"messages":[{"role":"user","content":[{"type":"image_url"}]}]}`:       "other than text",
-		`{"messages":[{"role":"assistant","content":"Hi"}]}`:                    "no message from the user",
-		`{"messages":[` + user + `,{"role":"bot","content":"Hi"}]}`:             "a role other than",
-		`{"request":{"input":"Yes","previous_response_id":"r1"},"response":{}}`: "previous_response_id",
+		logged("Go", "../../x", "{}", ""):                                                                             `calls "../../x"`,
+		`{"request":{"messages":[` + user + `]},"response":{"error":"busy"}}`:                                         "ends before",
+		`{"messages":[{"role":"user","content":[{"type":"image_url"}]}]}`:                                             "other than text",
+		`{"messages":[{"role":"assistant","content":"Hi"}]}`:                                                          "no message from the user",
+		`{"messages":[` + user + `,{"role":"bot","content":"Hi"}]}`:                                                   "a role other than",
+		`{"request":{"input":"Yes","previous_response_id":"r1"},"response":{}}`:                                       "previous_response_id",
+		`{"messages":[` + user + `,{"role":"assistant","content":[{"toolUse":{"name":"refund"}},{"text":"Done."}]}]}`: "a form that cannot be read",
 		`{"level":"info"}`: "neither",
 	} {
 		res, err := importLines(t, newShop(t), Options{}, logged("Fine", "refund", "{}", ""), line)
@@ -250,5 +251,14 @@ func BenchmarkImport(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestACallThatTheProviderRanIsACall(t *testing.T) {
+	dir := newShop(t)
+	_, err := importLines(t, dir, Options{}, `{"request":{"input":"Refund it."},"response":{"output":[{"type":"mcp_call","name":"refund","arguments":"{}","output":"ok"},`+
+		`{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}]}}`)
+	if got := asks(t, dir, "shop"); err != nil || !strings.Contains(got, "must_pick") {
+		t.Errorf("got %v and %s", err, got)
 	}
 }

@@ -42,7 +42,7 @@ type Intent struct {
 	At          Position `json:"-"`
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
-	Examples    Names    `json:"examples,omitempty"`
+	Examples    Texts    `json:"examples,omitempty"`
 }
 
 // A Context is what a panel shows, by identifier. Values are kept as written,

@@ -114,3 +114,16 @@ func decodeCases(d *document.Decoder, n *document.Node) (cases []Result) {
 	}
 	return cases
 }
+
+// UnmarshalNode reads a list, or a text of names. Read as one name, "apiKey, token" would match nothing.
+func (names *Names) UnmarshalNode(d *document.Decoder, n *document.Node) {
+	if !document.Decode(d, n, (*[]string)(names)) || n.Shape != document.String || !strings.ContainsAny(n.Text, ",;") {
+		return
+	}
+	*names = nil
+	for name := range strings.FieldsFuncSeq(n.Text, func(r rune) bool { return r == ',' || r == ';' }) {
+		if name = strings.TrimSpace(name); name != "" {
+			*names = append(*names, name)
+		}
+	}
+}

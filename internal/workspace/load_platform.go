@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -76,6 +77,9 @@ func (a *Assistant) completeCoreTools(f *file, list *document.Node) {
 	}
 }
 
+// placeholder matches $NAME, ${NAME}, $(command), {{ name }} and %NAME%.
+var placeholder = regexp.MustCompile(`\$[{(A-Za-z_]|\{\{|^%\w+%$`)
+
 func checkModel(f *file, n *document.Node, m Model) {
 	switch {
 	case n.Key == Builtin:
@@ -84,6 +88,9 @@ func checkModel(f *file, n *document.Node, m Model) {
 		f.Errorf(n, "give a base_url or a command, not both")
 	case len(m.Command) == 0 && m.Model == "" && !m.Deployed:
 		f.Errorf(n, `%.100s needs "model": the name that its provider knows it by`, n.Key)
+	}
+	if placeholder.MatchString(m.Revision) {
+		f.Errorf(n.Field("revision"), "no variable is filled in here, so the revision %.100q would never change; have your deployment write its value into this file", m.Revision)
 	}
 	checkAPI(f, n, m)
 	if n.Has("limits") {

@@ -91,7 +91,7 @@ func (c *askChecker) refuseMisreadYAML(n *document.Node, key string) {
 	}
 	for i := range n.Items {
 		c.refuseMisreadYAML(&n.Items[i], key)
-		if item := &n.Items[i]; item.Plain && key == "never_says" && strings.ContainsAny(withoutNumbers(item.Text), ",;") {
+		if item := &n.Items[i]; item.Plain && key == "never_says" && strings.ContainsAny(withoutNumbers(item.Text), ",;，、；") {
 			c.refuseUnclearText(item, key, item.Text)
 		}
 		if item := &n.Items[i]; i > 0 && item.Plain && item.Line == n.Items[i-1].Line && splitDate.MatchString(n.Items[i-1].Text+", "+item.Text) {

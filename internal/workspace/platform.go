@@ -69,7 +69,7 @@ type Model struct {
 
 	// Deployed marks a running assistant that builds its own turn. Command implies it.
 	Deployed bool   `json:"deployed,omitempty"`
-	Command  Names  `json:"command,omitempty"`
+	Command  Texts  `json:"command,omitempty"`
 	Env      Names  `json:"env,omitempty"` // variables that Command is handed
 	Revision string `json:"revision,omitempty"`
 }
@@ -128,7 +128,7 @@ type Price struct {
 // that prints it as JSON, or an MCP server whose listing replaces the tools in the kind's file.
 type KindSource struct {
 	At             Position `json:"-"`
-	Hook           Names    `json:"hook,omitempty"`
+	Hook           Texts    `json:"hook,omitempty"`
 	Server         *Server  `json:"server,omitempty"`
 	Env            Names    `json:"env,omitempty"` // variables that the hook is handed
 	TimeoutSeconds float64  `json:"timeout_seconds,omitempty"`
@@ -143,7 +143,7 @@ type Server struct {
 	URL        string            `json:"url,omitempty"`
 	TokenEnv   string            `json:"token_env,omitempty"`
 	HeadersEnv map[string]string `json:"headers_env,omitempty"` // header to environment variable
-	Command    Names             `json:"command,omitempty"`
+	Command    Texts             `json:"command,omitempty"`
 	Env        Names             `json:"env,omitempty"`
 
 	// Variables and Headers hold values from an MCP client's settings. They may be keys, so no workspace file has them.

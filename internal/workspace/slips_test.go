@@ -78,6 +78,7 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 		{shopYAML, askYAML + "never_says: [réfund, €1,200]", `:3: never_says: YAML splits €1,200 at the comma; put the amount in quotes, as "€1,200"`},
 		{shopYAML, askYAML + "says: [[Jan 4, 2027, 2027-01-04]]", `YAML splits the date "Jan 4, 2027" at its comma`},
 		{shopYAML, askYAML + `never_says: "apologi[sz]e"`, "looks like a pattern"},
+		{shopYAML, askYAML + "never_says: [退款，删除]", "could be one phrase or several"},
 		{shopYAML, askYAML + `never_says: "colou?r"`, "looks like a pattern"},
 		{shopYAML, askYAML + "results:\n    refund:\n      done: true\n      never_says: sorry", ":6: never_says stands inside results"},
 		{shopCSV, "ask,never_says\nHi,\"1. sorry\n2. no way\"", "the numbers of this list"},

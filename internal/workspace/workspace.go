@@ -75,5 +75,8 @@ func Nearest(name string, valid []string) string { return document.Nearest(name,
 // JSON is data as the user wrote it (a schema, arguments, a result), compact and in its own key order.
 type JSON = json.RawMessage
 
-// Names is a list for which one name may stand.
+// Names is a list for which one text may stand, with commas between its names.
 type Names []string
+
+// Texts is a list for which one text may stand.
+type Texts []string

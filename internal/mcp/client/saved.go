@@ -91,10 +91,14 @@ func (s *saved) add(entry *document.Node) error {
 	if group := toolsIn(entry); group != nil { // Gemini's function declarations, or a namespace of OpenAI's
 		return s.addAll(group)
 	}
+	var err error
 	if wrapped := entry.Field("function"); wrapped != entry && wrapped.Shape == document.Object { // OpenAI's chat API
-		entry = wrapped
+		entry, err = wrapped, misplaced(entry, "function", "parameters", "description", "required")
 	}
-	schema, err := inputSchema(entry)
+	schema, schemaErr := inputSchema(entry)
+	if err = cmp.Or(err, schemaErr); schema != nil {
+		err = cmp.Or(err, misplaced(entry, "the input schema", "required", "properties"))
+	}
 	if name := providersOwn(entry); name != "" && schema == nil && err == nil {
 		s.builtIn = append(s.builtIn, name)
 		return nil
@@ -107,6 +111,14 @@ func (s *saved) add(entry *document.Node) error {
 		return problem(s.file, entry, fmt.Sprintf("tool %d of the listing: %v", len(s.Tools)+1, err))
 	}
 	s.Tools = append(s.Tools, tool)
+	return nil
+}
+
+// misplaced returns an error if an entry has one of the keys that belong further in, where they would be checked.
+func misplaced(entry *document.Node, home string, keys ...string) error {
+	if i := slices.IndexFunc(keys, entry.Has); i >= 0 {
+		return fmt.Errorf("%q stands beside %s, where it has no effect; move it inside", keys[i], home)
+	}
 	return nil
 }
 

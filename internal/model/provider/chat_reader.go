@@ -21,6 +21,8 @@ type chatReader struct {
 	reasoning reasoning
 	parts     []*callParts
 	executed  []executedTool
+	ranAt     int    // the length of the text when a call last ran elsewhere
+	callsSaid int    // how many calls had begun when text last came
 	repeated  []byte // the latest message that came beside or after deltas
 }
 
@@ -34,7 +36,7 @@ func (r *chatReader) next() error {
 	if err := decode(payload, &c); err != nil {
 		return err
 	}
-	if c.Object || c.Type {
+	if c.isError() {
 		return newRefusal(inStream, nil, payload)
 	}
 	if err := cmp.Or(errorIn(c.Error), errorIn(c.Groq.Error)); err != nil {
@@ -74,11 +76,29 @@ func (r *chatReader) addDelta(d *delta) error {
 	if d == nil {
 		return nil
 	}
+	if d.Role == "tool" || d.Role == "function" {
+		return r.addResult(d)
+	}
 	thought := r.reasoning.add(d)
 	r.thoughtApart = r.thoughtApart || thought > 0
 	r.grow(thought + d.Content.hidden)
-	r.addText(string(d.Content.text) + string(d.Refusal))
+	if text := string(d.Content.text) + string(d.Refusal); text != "" {
+		if r.callsSaid < r.calls {
+			r.startText()
+		}
+		r.callsSaid = r.calls
+		r.addText(text)
+	}
 	return r.addCalls(d)
+}
+
+// addResult takes a tool's own message, which is no part of the answer. If its call was not streamed, the message shows that there was one.
+func (r *chatReader) addResult(d *delta) error {
+	r.ranAt = r.text.Len()
+	if d.Name == "" || slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.id == string(d.CallID) }) {
+		return nil
+	}
+	return r.addCalls(&delta{Executed: []executedTool{{Name: d.Name, Output: d.Content.text}}})
 }
 
 func (r *chatReader) addCalls(d *delta) error {
@@ -88,7 +108,7 @@ func (r *chatReader) addCalls(d *delta) error {
 			r.executed[last].Output = e.Output
 		} else {
 			r.startCall()
-			r.executed = append(r.executed, e)
+			r.executed, r.ranAt = append(r.executed, e), r.text.Len()
 		}
 	}
 	calls := d.Calls
@@ -150,6 +170,9 @@ func (r *chatReader) addRepeatedCalls() {
 func (r *chatReader) message() model.Message {
 	if r.repeated != nil {
 		r.addRepeatedCalls()
+	}
+	if after := strings.TrimSpace(r.text.String()[r.ranAt:]); r.ranAt > 0 && after != "" {
+		r.answer = &after
 	}
 	m := model.Message{Echo: r.reasoning.echo()}
 	for _, e := range r.executed {
