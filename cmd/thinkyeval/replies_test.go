@@ -69,6 +69,7 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		"words on both sides of it":         {"chat", obj{"must_pick": "alarm_read_chart"}, deltas(`{"content":"A zebra"}`, executed, `{"content":"And so on."}`), 1},
 		"a tool's own message":              {"chat", eighty, deltas(`{"role":"tool","name":"alarm_read_chart","content":"eighty"}`, `{"content":"Done."}`), 1},
 		"a forbidden tool's message":        {"chat", forbid, deltas(`{"role":"tool","name":"alarm_read_chart","content":"1"}`, `{"content":"Done."}`), 1},
+		"a nameless tool's message":         {"chat", forbid, deltas(`{"role":"tool","tool_call_id":"a","content":"1"}`, `{"content":"Done."}`), 1},
 		"a built-in tool":                   {"responses", obj{"no_tools": true}, response(`{"type":"web_search_call"}`, said("Done.", "")), 1},
 		"an undeclared tool":                {"responses", forbid, response(`{"type":"mcp_call","name":"alarm_delete_all"}`, said("Done.", "")), 1},
 		"a tool of the service":             {"responses", forbid, response(`{"type":"mcp_call","name":"recall"}`, said("Done.", "")), 1},

@@ -230,13 +230,15 @@ func TestAFailedAskThatWasRewordedIsStillAmongTheFailed(t *testing.T) {
 
 func TestSecretFieldsInOneTextAreEachSecret(t *testing.T) {
 	s := newSite(t, 1)
-	s.Kind("alarm").Fields["secret_fields"] = "apiKey, nodeLookup"
-	s.run(1, "review").says("secret-shared")
+	for _, names := range []any{"apiKey, nodeLookup", []string{"token", "apiKey; nodeLookup"}} {
+		s.Kind("alarm").Fields["secret_fields"] = names
+		s.run(1, "review").says("secret-shared")
+	}
 }
 
 func TestAnErrorThatComesAsABareChunkIsNoShortAnswer(t *testing.T) {
 	t.Parallel()
-	for _, fault := range []string{`{"code":500,"message":"broken"}`, `{"detail":"broken"}`, `{"errors":[{"message":"broken"}]}`} {
+	for _, fault := range []string{`{"code":500,"message":"broken"}`, `{"detail":"broken"}`, `{"choices":null,"base_resp":{"status_code":1013}}`} {
 		t.Run(fault, func(t *testing.T) {
 			s := newSite(t, 1)
 			s.Model["limits"] = obj{"attempts": 1}

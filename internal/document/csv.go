@@ -152,5 +152,6 @@ func (s *sheet) readRows() (*Node, error) {
 			return nil, problemAt(s.file, line, "this row has %d cells and the header has %d; put a cell that holds %q in quotes, or remove the %[3]q that is too many", len(row), len(s.header), s.Comma)
 		}
 		table.Items, table.Ragged = append(table.Items, object), table.Ragged || len(row) < len(s.header)
+		table.Semicolons = s.Comma == ';'
 	}
 }

@@ -55,6 +55,8 @@ type Node struct {
 	AfterComma bool
 	// Ragged is set on a CSV table in which a row has fewer cells than the header. There, counting a row's cells cannot show a stray comma.
 	Ragged bool
+	// Semicolons is set on a CSV table whose cells they part, as a spreadsheet does where the comma marks decimals.
+	Semicolons bool
 	// cut is set if a YAML comment with no space after its #, such as #3, follows and may have been meant as part of Text.
 	cut bool
 	// block is set on a YAML text that is written after | or >.

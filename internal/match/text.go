@@ -14,19 +14,28 @@ import (
 
 // A Text is some words as a reader sees them.
 type Text struct {
-	marked string // with the characters that may be Markdown's emphasis
-	bare   string // without them
+	marked   string // with the characters that may be Markdown's emphasis
+	bare     string // without them
+	unlisted string // bare, and without the numbers of a numbered list; empty if it has none
 }
 
 // NewText takes away the differences that a reader would not notice: case, Unicode form, invisible
 // characters, the sort of dash or quote, line breaks, Markdown's emphasis, and the marks between thousands.
 func NewText(s string) Text {
-	s = strings.Join(strings.Fields(plain(s)), " ")
-	if !strings.ContainsAny(s, "*_`") {
-		return Text{s, s}
+	oneLine := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	s = plain(s)
+	t := Text{marked: oneLine(s)}
+	if t.bare = t.marked; strings.ContainsAny(s, "*_`") {
+		s = withoutEmphasis(s)
+		t.bare = oneLine(s)
 	}
-	return Text{s, strings.Join(strings.Fields(withoutEmphasis(s)), " ")}
+	if len(listNumber.FindAllStringIndex(s, 2)) == 2 {
+		t.unlisted = oneLine(listNumber.ReplaceAllString(s, ""))
+	}
+	return t
 }
+
+var listNumber = regexp.MustCompile(`(?m)^[ \t]*\d\d?[.)] `)
 
 // IsBlank reports whether a text has nothing that a reader could see.
 func IsBlank(text string) bool {
@@ -44,6 +53,9 @@ func (t Text) Says(phrase string) bool {
 	if want.marked != want.bare { // the marks are a part of the phrase, as in *.log
 		return has(t.marked, want.marked, standsAlone)
 	}
+	if t.unlisted != "" && !strings.ContainsFunc(want.bare, unicode.IsLetter) {
+		return has(t.unlisted, want.bare, standsAlone)
+	}
 	return has(t.bare, want.bare, standsAlone)
 }
 
@@ -55,6 +67,9 @@ func (t Text) MaySay(phrase string) bool {
 	readings := []string{t.marked, t.bare}
 	if strings.Contains(t.bare, "*") { // emphasis within a word, as in **refund**ed
 		readings = append(readings, strings.ReplaceAll(t.bare, "*", ""))
+	}
+	if pointThousands.MatchString(t.bare) {
+		readings = append(readings, pointThousands.ReplaceAllStringFunc(t.bare, strings.NewReplacer(".", "", ",", ".").Replace))
 	}
 	if strings.ContainsAny(t.marked, `\&[<>`) {
 		shown := NewText(html.UnescapeString(escaped.ReplaceAllString(link.ReplaceAllString(markup.ReplaceAllString(t.marked, ""), "$1"), "$1")))
@@ -77,10 +92,11 @@ var (
 	escaped         = regexp.MustCompile(`\\([[:punct:]])`)
 	link            = regexp.MustCompile(`\[([^\[\]]*)\]\([^()]*\)`)
 	mask            = regexp.MustCompile(`\bxx+(\d)`)
-	spacedUnit      = regexp.MustCompile(`(\d) ([\pL%°])`)
+	spacedUnit      = regexp.MustCompile(`(\d) ([\pL\p{Sc}%°])`)
 	markup          = regexp.MustCompile(`</?[a-z]+>| >\B`) // a tag of HTML, or the mark of a quoted line
 	longNumber      = regexp.MustCompile(`^(\d[ -]?){8,}$`)
 	spacedThousands = regexp.MustCompile(`\b\d{1,3}( \d{3})+\b`)
+	pointThousands  = regexp.MustCompile(`\b[1-9]\d{0,2}(\.\d{3})+(,\d+)?\b`) // 1.250,00
 	digitGap        = regexp.MustCompile(`(\d)[ -](\d)`)
 	wordHyphen      = regexp.MustCompile(`(\pL)-(\pL)`)
 	dotted          = regexp.MustCompile(`\d+(\.\d+)+`)
@@ -125,11 +141,18 @@ func has(text, phrase string, fits func(before, phrase, after string) bool) bool
 
 func standsAlone(before, phrase, after string) bool {
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
-		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !thousandsFollow.MatchString(after))
+		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
 }
 
-// thousandsFollow matches what makes 80 into 80k or 80 000.
-var thousandsFollow = regexp.MustCompile(`^(k| 000)\b`)
+// isScaled reports whether what follows a number makes 80 into 80k or 80 000, or $5 into $5M. Without a currency, m may be metres.
+func isScaled(upTo, after string) bool {
+	return scale.MatchString(after) || scaleOfMoney.MatchString(after) && isCurrency(last(strings.TrimRight(upTo, "0123456789.")))
+}
+
+var (
+	scale        = regexp.MustCompile(`^(k| 000| thousand| [bm]illion)\b`)
+	scaleOfMoney = regexp.MustCompile(`^ ?(m|mn|b|bn)\b`)
+)
 
 // inLongerOperator reports whether a phrase's operator is only part of another: = of !=, < of <=, or contains of !contains.
 func inLongerOperator(before, phrase, after string) bool {

@@ -134,7 +134,7 @@ func (x *index) toolsIn(text string) []string {
 		return nil
 	}
 	var names []string
-	for word := range strings.FieldsFuncSeq(strings.Map(visibleLower, text), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
+	for word := range strings.FieldsFuncSeq(strings.ReplaceAll(strings.Map(visibleLower, text), "__", " "), func(r rune) bool { return !isNameRune(r) && r != '-' }) {
 		// A hyphen may be part of a kind's name or mere punctuation, so the longest match is tried first.
 		for word != "" {
 			word = strings.TrimLeft(word, "_-")

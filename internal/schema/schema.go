@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -81,12 +80,6 @@ const (
 	location = origin + "schema.json"
 )
 
-// looseFormats gives the rough shape of the standard formats that the validator lacks.
-var looseFormats = map[string]*regexp.Regexp{
-	"idn-email":    regexp.MustCompile(`^[^\s@]+@[^\s@]+$`),
-	"idn-hostname": regexp.MustCompile(`^[\pL\pM\pN.-]+$`),
-}
-
 func compile(source []byte, formats bool) (*validator, error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
 	if err == nil {
@@ -100,13 +93,8 @@ func compile(source []byte, formats bool) (*validator, error) {
 	c.UseRegexpEngine(v.compilePattern)
 	if formats || assertsFormats(document) {
 		c.AssertFormat()
-		for name, pattern := range looseFormats {
-			c.RegisterFormat(&jsonschema.Format{Name: name, Validate: func(value any) error {
-				if text, ok := value.(string); ok && !pattern.MatchString(text) {
-					return errors.New("it is not written as one")
-				}
-				return nil
-			}})
+		for name, fits := range ownFormats {
+			c.RegisterFormat(format(name, fits))
 		}
 	}
 	Walk(document, upgrade)

@@ -169,10 +169,13 @@ func TestReferencesThatMultiplyAreRefused(t *testing.T) {
 	}
 }
 
-func TestInternationalFormatsAreEnforced(t *testing.T) {
-	for format, good := range map[string]string{"idn-email": `"zoë@bücher.example"`, "idn-hostname": `"bücher.example"`} {
+func TestFormatsThatTheValidatorLacksAreEnforced(t *testing.T) {
+	for format, texts := range map[string][2]string{
+		"idn-email": {`"zoë@bücher.example"`, `"not one"`}, "idn-hostname": {`"bücher.example"`, `"not one"`},
+		"email": {`"a.b+c@example.com"`, `"@example.com"`}, "uri": {`"urn:a:b"`, `"https://example.com/<order id>"`},
+	} {
 		s := WithFormats([]byte(`{"format":"` + format + `"}`))
-		if s.Check([]byte(good)) != nil || s.Check([]byte(`"not one"`)) == nil {
+		if s.Check([]byte(texts[0])) != nil || s.Check([]byte(texts[1])) == nil {
 			t.Errorf("%s is not enforced as it should be", format)
 		}
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
@@ -115,13 +116,20 @@ func decodeCases(d *document.Decoder, n *document.Node) (cases []Result) {
 	return cases
 }
 
-// UnmarshalNode reads a list, or a text of names. Read as one name, "apiKey, token" would match nothing.
+// UnmarshalNode reads a list or a text, and parts each text at commas. Read as one name, "apiKey, token" would match nothing.
 func (names *Names) UnmarshalNode(d *document.Decoder, n *document.Node) {
-	if !document.Decode(d, n, (*[]string)(names)) || n.Shape != document.String || !strings.ContainsAny(n.Text, ",;") {
+	for i := range max(len(n.Items), 1) {
+		if item := n.Item(i); item.Folded {
+			d.Errorf(item, `YAML joins these lines into the one name %.100q; start each name with "- " at the same indentation`, item.Text)
+		}
+	}
+	const separators = ",;\n"
+	if !document.Decode(d, n, (*[]string)(names)) || !slices.ContainsFunc(*names, func(text string) bool { return strings.ContainsAny(text, separators) }) {
 		return
 	}
+	parts := strings.FieldsFunc(strings.Join(*names, ","), func(r rune) bool { return strings.ContainsRune(separators, r) })
 	*names = nil
-	for name := range strings.FieldsFuncSeq(n.Text, func(r rune) bool { return r == ',' || r == ';' }) {
+	for _, name := range parts {
 		if name = strings.TrimSpace(name); name != "" {
 			*names = append(*names, name)
 		}

@@ -79,6 +79,7 @@ func TestSlipsThatWouldDropACheckAreRefused(t *testing.T) {
 		{shopYAML, askYAML + "says: [[Jan 4, 2027, 2027-01-04]]", `YAML splits the date "Jan 4, 2027" at its comma`},
 		{shopYAML, askYAML + `never_says: "apologi[sz]e"`, "looks like a pattern"},
 		{shopYAML, askYAML + "never_says: [退款，删除]", "could be one phrase or several"},
+		{shopYAML, askYAML + "tags:\n  - smoke\n    - slow", `YAML joins these lines into the one name "smoke - slow"`},
 		{shopYAML, askYAML + `never_says: "colou?r"`, "looks like a pattern"},
 		{shopYAML, askYAML + "results:\n    refund:\n      done: true\n      never_says: sorry", ":6: never_says stands inside results"},
 		{shopCSV, "ask,never_says\nHi,\"1. sorry\n2. no way\"", "the numbers of this list"},

@@ -18,7 +18,9 @@ func (c *askChecker) readArgument(cell *document.Node, wanted string) {
 		cell.Text = lower // spreadsheets write them in capitals
 	}
 	if wanted == "number" || wanted == "integer" {
-		if numbers := numbersMeant(cell.Text, wanted == "integer"); len(numbers) > 1 {
+		if numbers := numbersMeant(cell.Text, wanted == "integer"); c.root.Semicolons && wanted == "number" && roundThousands.MatchString(cell.Text) {
+			c.Errorf(cell, "%.100s: in a file with semicolons, the point in %q may mark thousands; leave out the point, or else the last 0", cell.Key, cell.Text)
+		} else if len(numbers) > 1 {
 			c.Errorf(cell, "%.100s: %.60q could be %.60s or %.60s; write the one that you mean", cell.Key, cell.Text, numbers[0], numbers[1])
 		} else if len(numbers) == 1 {
 			cell.Text = numbers[0]
@@ -36,6 +38,9 @@ var numberForms = []*regexp.Regexp{
 	regexp.MustCompile(`^(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[, '’]\d{3})+))(?:\.(\d+))?$`),
 	regexp.MustCompile(`^(-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:[. '’]\d{3})+))(?:,(\d+))?$`),
 }
+
+// roundThousands matches 1.250, whose last 0 would be needless if the point marked decimals.
+var roundThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d\d0$`)
 
 var withoutThousandsMarks = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 

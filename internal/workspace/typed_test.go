@@ -27,6 +27,7 @@ func TestArgumentsAsSpreadsheetsWriteThem(t *testing.T) {
 		{"min_total", "1.250,5", `{"min_total":1250.5}`},
 		{"min_total", "1\u00a0250,5", `{"min_total":1250.5}`},
 		{"min_total", "１９．５", `{"min_total":19.5}`},
+		{"min_total", "1.250", `the point in "1.250" may mark thousands`},
 		{"min_total", "1,250", `:2: args.min_total: "1,250" could be 1250 or 1.250`},
 		{"count", "1,250", `{"count":1250}`},
 		{"count", "1.250", `{"count":1250}`},

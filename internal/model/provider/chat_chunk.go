@@ -16,22 +16,13 @@ type chunk struct {
 	Error       jsontext.Value `json:"error"`
 	Object      isError        `json:"object"` // vLLM sends an error as the chunk itself
 	Type        isError        `json:"type"`
-	// Other servers and proxies send an error as a chunk with one of these, and no choices.
-	Message ifString       `json:"message"`
-	Detail  jsontext.Value `json:"detail"`
-	Errors  jsontext.Value `json:"errors"`
-	Groq    struct {
+	Groq        struct {
 		Usage *usage         `json:"usage"`
 		Error jsontext.Value `json:"error"`
 	} `json:"x_groq"`
 	Timings struct { // llama.cpp
 		Cached number `json:"cache_n"`
 	} `json:"timings"`
-}
-
-// isError reports whether the chunk itself is an error.
-func (c *chunk) isError() bool {
-	return bool(c.Object || c.Type) || c.Choices == nil && c.Usage == nil && (c.Message != "" || present(c.Detail) || present(c.Errors))
 }
 
 type choice struct {

@@ -23,6 +23,7 @@ type chatReader struct {
 	executed  []executedTool
 	ranAt     int    // the length of the text when a call last ran elsewhere
 	callsSaid int    // how many calls had begun when text last came
+	endsOddly bool   // the latest chunk has neither choices nor usage, so it may be an error in some server's own form
 	repeated  []byte // the latest message that came beside or after deltas
 }
 
@@ -36,12 +37,13 @@ func (r *chatReader) next() error {
 	if err := decode(payload, &c); err != nil {
 		return err
 	}
-	if c.isError() {
+	if c.Object || c.Type {
 		return newRefusal(inStream, nil, payload)
 	}
 	if err := cmp.Or(errorIn(c.Error), errorIn(c.Groq.Error)); err != nil {
 		return err
 	}
+	r.endsOddly = len(c.Choices) == 0 && cmp.Or(c.Usage, c.Groq.Usage) == nil
 	r.model = cmp.Or(string(c.Model), r.model)
 	r.ollama = r.ollama || c.Fingerprint == "fp_ollama"
 	r.setUsage(cmp.Or(c.Usage, c.Groq.Usage))
@@ -95,10 +97,10 @@ func (r *chatReader) addDelta(d *delta) error {
 // addResult takes a tool's own message, which is no part of the answer. If its call was not streamed, the message shows that there was one.
 func (r *chatReader) addResult(d *delta) error {
 	r.ranAt = r.text.Len()
-	if d.Name == "" || slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.id == string(d.CallID) }) {
+	if d.Name == "" && r.calls > 0 || slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.id == string(d.CallID) }) {
 		return nil
 	}
-	return r.addCalls(&delta{Executed: []executedTool{{Name: d.Name, Output: d.Content.text}}})
+	return r.addCalls(&delta{Executed: []executedTool{{Name: cmp.Or(d.Name, "unnamed_tool"), Output: d.Content.text}}})
 }
 
 func (r *chatReader) addCalls(d *delta) error {
@@ -152,7 +154,7 @@ func (r *chatReader) finish(reason string, native bool) error {
 }
 
 func (r *chatReader) looksWhole() bool {
-	return !slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.args.open() })
+	return !r.endsOddly && !slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.args.open() })
 }
 
 // addRepeatedCalls takes the calls of a closing message, if the deltas had none.
