@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/thinkyeval/thinkyeval/internal/testkit/mockmodel"
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
 )
 
@@ -151,7 +152,7 @@ func TestTwoEditsDoNotExcuseEachOther(t *testing.T) {
 func TestAToolThatAClashOfNamesPrefixesIsStillComparedWithItsLastPass(t *testing.T) {
 	s := newSite(t, 1)
 	s.moveToPlain()
-	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+	missesSomeCharts(s, func(req *request) bool { return slices.Contains(req.Tools, "alarm__alarm_read_chart") })
 	rest := s.mock.answer
 	s.model(func(req *request) reply {
 		r := rest(req)
@@ -161,7 +162,6 @@ func TestAToolThatAClashOfNamesPrefixesIsStillComparedWithItsLastPass(t *testing
 		return r
 	})
 	s.run(0, "gate")
-	s.Kind("alarm").Guide += " It is loud."
 	s.Files["evals/twin/contribution.yaml"] = "kind: twin\ntools: [{name: alarm_read_chart, description: Sings., effect: read}]"
 	s.run(1, "gate alarm").says("with the texts that last passed")
 }
@@ -176,4 +176,12 @@ func TestAKindHasNotPassedBesideOneWhoseFailureHidIt(t *testing.T) {
 	s.run(0, "gate boiler")
 	s.Kind("alarm").Guide = guide
 	s.text(1, "versions check boiler").says("have not met boiler")
+}
+
+func TestANeighboursSmallEditAnswersForABaselinesCost(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.sides(when("It is hot.", amended(func(r *reply) { r.Usage = &mockmodel.Usage{Input: 9000, Output: 10} })), testspace.Answer)
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail").says("dearer")
 }

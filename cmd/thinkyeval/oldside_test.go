@@ -245,3 +245,11 @@ func TestANarrowedComparisonDoesNotPassBesideAKindThatItCannotCompare(t *testing
 	s.commitAll()
 	s.run(3, againstHead+" boiler").says("a hook prints it")
 }
+
+func TestTheLastPassKeepsItsGuidesIfTheAssistantIsNowBare(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, func(req *request) bool { return !strings.Contains(req.System, s.Kind("alarm").Guide) })
+	s.run(0, "gate")
+	s.Assistant["bare"] = true
+	s.run(1, "gate").says("with the texts that last passed")
+}

@@ -19,7 +19,7 @@ func Against(in Input, ref Ref) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{Ref: ref, revised: map[*Kind]bool{}, relative: &trial.Relative{Alone: p.rules.oneAsk, Counterparts: map[*trial.Ask]*trial.Ask{}}}
+	r := &reference{Ref: ref, revised: map[*Kind]bool{}, counterparts: map[*trial.Ask]*trial.Ask{}}
 	p.ref, p.blamesRivals = r, true
 	if err := p.prepare(nil); err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 				k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 			}
 		case was != nil:
-			compared, r.relative.Counterparts[ask] = append(compared, ask.Ask), was
+			compared, r.counterparts[ask] = append(compared, ask.Ask), was
 		case k.selected:
 			unmatched = append(unmatched, ask.Ask)
 		}
@@ -176,7 +176,7 @@ func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind)
 // addRelative plans those trials of the batches that differ from the ref's. If thorough, every tool's asks are
 // compared, which also shows what a change has won. Otherwise they are compared only if they keep missing.
 func (p *Plan) addRelative(k *Kind, batches []*trial.Batch, thorough bool) {
-	x := &trial.Examination{Kind: k.entry, Before: p.ref.side, Relative: p.ref.relative}
+	x := &trial.Examination{Kind: k.entry, Before: p.ref.side, Counterparts: p.ref.counterparts, Relative: &trial.Relative{Alone: p.rules.oneAsk}}
 	sizes, all := map[string]int{}, 0
 	for _, b := range batches {
 		b.Asks = slices.DeleteFunc(slices.Clone(b.Asks), func(declared *workspace.Ask) bool {

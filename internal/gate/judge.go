@@ -97,7 +97,7 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 		case v.Verdict == scoring.Undecided:
 			reason = fmt.Sprintf("%s against its last pass: %s", what, v.Reason)
 		case c.Drifted():
-			j.notes = append(j.notes, fmt.Sprintf("%s: model drift: %s used to pass %.0f%% of the time, and the texts that last passed now pass %.0f%%",
+			j.notes = append(j.notes, fmt.Sprintf("%s: model drift, or a change beside it: %s used to pass %.0f%% of the time, and the texts that last passed now pass %.0f%%",
 				k.Name, what, 100*c.Usual(), 100**v.BaselineValue))
 		}
 		switch {

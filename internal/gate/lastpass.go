@@ -41,7 +41,7 @@ func (p *Plan) earlierAssistant(digest string) *earlierAssistant {
 	}
 	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: p.Work.Side.Endpoint}
 	f.side = sync.OnceValue(func() *trial.Side {
-		return trial.NewSide(turn.Thinky(f.texts.Assistant, p.Work.Side.Catalog), f.endpoint)
+		return p.earlierSide(f, p.Workspace.Kinds)
 	})
 	p.earlierAssistants[digest] = f
 	if digest == p.assistantID {
@@ -91,16 +91,24 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	if k.lastPass == nil || k.lastPass.Detail.Basis == k.basis {
 		return
 	}
-	old, f := k.lastTexts(), p.earlierAssistant(k.lastPass.Detail.Assistant)
+	old, f, names := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant), k.earlierNames()
 	k.edits = slices.Concat(contributionEdits(&old, &k.Contribution), assistantEdits(f.texts, p.assistantTexts()))
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
 		x.Before, x.Together = p.sideBefore(f, k), p.together(k, f)
 	}
 	isNew := func(ask *trial.Ask) bool {
-		existed := func(name string) bool { return toolOf(&k.Contribution, name) == nil || toolOf(&old, name) != nil }
+		existed := func(name string) bool {
+			return toolOf(&k.Contribution, name) == nil || toolOf(&old, cmp.Or(names[name], name)) != nil
+		}
 		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
 	x.NamesOnly = namesOnly(k, x.Before)
+	if len(names) > 0 {
+		x.Counterparts = map[*trial.Ask]*trial.Ask{}
+		for _, ask := range k.asks {
+			x.Counterparts[ask] = trial.NewAsks([]*workspace.Ask{names.Renamed(ask.Ask)})[0]
+		}
+	}
 	var sets []string
 	edited := map[string]bool{}
 	for _, ask := range k.asks {
@@ -115,18 +123,18 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	}
 }
 
-// lastTexts returns the contribution of the kind's last pass. A tool that a clash
-// of names has since prefixed, or no longer does, is still that tool and has today's name.
-func (k *Kind) lastTexts() workspace.Contribution {
-	old := k.texts().Contribution
-	old.Tools = slices.Clone(old.Tools)
+// earlierNames maps today's name of each tool that a clash of names has since prefixed, or no longer does, to its name in the last pass.
+func (k *Kind) earlierNames() workspace.Renaming {
+	names := workspace.Renaming{}
 	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Name+"__") }
-	for i, t := range old.Tools {
-		if j := slices.IndexFunc(k.Contribution.Tools, func(now workspace.Tool) bool { return bare(now) == bare(t) }); j >= 0 && toolOf(&k.Contribution, t.Name) == nil {
-			old.Tools[i].Name = k.Contribution.Tools[j].Name
+	for _, now := range k.Contribution.Tools {
+		for _, then := range k.texts().Contribution.Tools {
+			if now.Name != then.Name && bare(now) == bare(then) && toolOf(&k.Contribution, then.Name) == nil {
+				names[now.Name] = then.Name
+			}
 		}
 	}
-	return old
+	return names
 }
 
 // together returns what else has changed in the own scenes of a kind's asks, or nil if no other kind there has.
@@ -191,12 +199,18 @@ func (p *Plan) sideBefore(f *earlierAssistant, changed ...*Kind) *trial.Side {
 	kinds, same := slices.Clone(p.Workspace.Kinds), true
 	for _, k := range changed {
 		was := *k.Kind
-		was.Contribution, was.Version = k.withTodaysContext(k.lastTexts()), k.lastPass.Version
-		was.Contribution.Status = k.Contribution.Status
+		was.Contribution, was.Version = k.withTodaysContext(k.texts().Contribution), k.lastPass.Version
+		was.Contribution.Status, was.Results = k.Contribution.Status, k.earlierNames().RenamedResults(k.Results)
 		kinds[k.index], same = &was, same && !k.reworded()
 	}
 	if same {
 		return f.side()
 	}
-	return trial.NewSide(turn.Thinky(f.texts.Assistant, p.catalog(kinds, false)), f.endpoint)
+	return p.earlierSide(f, kinds)
+}
+
+func (p *Plan) earlierSide(f *earlierAssistant, kinds []*workspace.Kind) *trial.Side {
+	ws := *p.Workspace
+	ws.Kinds, ws.Platform.Assistant = kinds, f.texts.Assistant
+	return trial.NewSide(turn.Thinky(f.texts.Assistant, p.catalog(ws, false)), f.endpoint)
 }

@@ -123,7 +123,7 @@ func newPlan(in Input, withRefused bool) (*Plan, error) {
 		return nil, err
 	}
 	p.Warnings = slices.Concat(ws.Warnings, warnings)
-	p.Work.Side = trial.NewSide(turn.Thinky(ws.Platform.Assistant, p.catalog(ws.Kinds, withRefused)), e)
+	p.Work.Side = trial.NewSide(turn.Thinky(ws.Platform.Assistant, p.catalog(*ws, withRefused)), e)
 	for _, k := range p.Kinds {
 		k.entry = p.Work.Side.Catalog.Kind(k.Name)
 	}
@@ -131,9 +131,8 @@ func newPlan(in Input, withRefused bool) (*Plan, error) {
 }
 
 // catalog returns the kinds that turns are built from. One that the provider rejects is left out even for its author, as no request with it is answered.
-func (p *Plan) catalog(kinds []*workspace.Kind, withRefused bool) *turn.Catalog {
-	ws := *p.Workspace
-	ws.Kinds = slices.DeleteFunc(slices.Clone(kinds), func(k *workspace.Kind) bool { return p.Rejected[k.Name].Rule != "" })
+func (p *Plan) catalog(ws workspace.Workspace, withRefused bool) *turn.Catalog {
+	ws.Kinds = slices.DeleteFunc(slices.Clone(ws.Kinds), func(k *workspace.Kind) bool { return p.Rejected[k.Name].Rule != "" })
 	return turn.NewCatalog(&ws, func(name string) bool { return p.byName[name].Review.Accepted }, withRefused)
 }
 

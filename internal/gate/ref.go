@@ -27,8 +27,8 @@ type Ref struct {
 // A reference is a Ref's part in a Plan.
 type reference struct {
 	Ref
-	side     *trial.Side // nil if it cannot be played, for the reason in Fault
-	relative *trial.Relative
+	side         *trial.Side               // nil if it cannot be played, for the reason in Fault
+	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
 
 	edits   []result.Edit     // of the assistant
 	revised map[*Kind]bool    // the kinds that are new, or whose own texts differ

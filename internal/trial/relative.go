@@ -15,8 +15,6 @@ import (
 type Relative struct {
 	// Alone returns the rules of that comparison.
 	Alone func(*Ask) baseline.Rules
-	// Counterparts holds what Before plays in place of each ask whose tools it has under other names or schemas.
-	Counterparts map[*Ask]*Ask
 }
 
 // TrialBefore returns the trial in which an Examination's Before plays an ask of a batch.
@@ -29,11 +27,11 @@ func (w *Work) TrialBefore(e *Examination, b *Batch, ask *Ask) *runner.Trial {
 // today's scene, as far as Before has its kinds. Where all tools are offered, each side offers its own.
 func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 	scene := w.Scene(b, ask)
-	cs := &Case{ID: ask.ID, Ask: ask, Scenes: [2]turn.Scene{scene, scene}, Stuck: e.Unreachable}
+	cs := &Case{ID: ask.ID, Ask: ask, Scenes: [2]turn.Scene{scene, scene}, Stuck: e.Unreachable, Counterpart: e.Counterparts[ask]}
 	if e.Relative == nil {
 		return cs
 	}
-	cs.Staging, cs.Counterpart = b.Staging, e.Relative.Counterparts[ask]
+	cs.Staging = b.Staging
 	if catalog := e.Before.Catalog; catalog.Rules.OffersAllTools {
 		cs.Scenes[1] = without(e.Before.Planner.Scene(catalog.Kind(scene.Owner), ask.Ask, b.Staging), scene.Hidden)
 		return cs

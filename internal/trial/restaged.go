@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -39,5 +40,16 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 			doubted[i] = d.sampleUntilDecided(ctx, series[i], c.Screen.Each(cs.Ask)) != scoring.Pass
 		}
 	})
-	return !slices.Contains(doubted, true)
+	return !slices.Contains(doubted, true) && !baseline.LooksWorse(besideEarlier(cases, series), c.Rules)
+}
+
+// besideEarlier sets the first sample of each case's screen against the other side's first Earlier one that found the cache warm.
+func besideEarlier(cases []*Case, screens []*Series) []baseline.Case {
+	paired := make([]baseline.Case, len(cases))
+	for i, cs := range cases {
+		if j := slices.IndexFunc(cs.Earlier[1], func(o *scoring.Outcome) bool { return !o.Cold }); j >= 0 {
+			paired[i].Rounds = []baseline.Round{{Thinky: screens[i].Outcomes[0], Baseline: cs.Earlier[1][j]}}
+		}
+	}
+	return paired
 }

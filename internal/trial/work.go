@@ -144,6 +144,8 @@ type Examination struct {
 	Before      *Side
 	Unreachable string
 	Watches     []*Watch
+	// Counterparts holds what Before plays in place of each ask whose tools it has under other names or schemas.
+	Counterparts map[*Ask]*Ask
 	// Together is nil unless other kinds in its scenes have changed too.
 	Together *Together
 	// NamesOnly marks the asks whose arguments or intent were written for texts that Before lacks. They are compared on the tools' names alone.

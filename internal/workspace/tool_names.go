@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,6 +91,28 @@ func (r Renaming) Apply(a *Ask) {
 			exchange.Calls[i].Tool = cmp.Or(r[call.Tool], call.Tool)
 		}
 	}
+}
+
+// Renamed returns a copy of an ask under the new names, with its results.
+func (r Renaming) Renamed(ask *Ask) *Ask {
+	a := new(*ask)
+	a.MustPick, a.MustNotPick, a.Allow, a.History = slices.Clone(a.MustPick), slices.Clone(a.MustNotPick), slices.Clone(a.Allow), slices.Clone(a.History)
+	for i := range a.MustPick {
+		a.MustPick[i].Tools = slices.Clone(a.MustPick[i].Tools)
+	}
+	for i := range a.History {
+		a.History[i].Calls = slices.Clone(a.History[i].Calls)
+	}
+	r.Apply(a)
+	a.Results = r.RenamedResults(a.Results)
+	return a
+}
+
+// RenamedResults returns a copy of some results under the new names.
+func (r Renaming) RenamedResults(results Results) Results {
+	results = maps.Clone(results)
+	r.applyToResults(results)
+	return results
 }
 
 func (r Renaming) applyToNames(names Names) {

@@ -1,0 +1,16 @@
+package baseline
+
+// LooksWorse reports whether some rounds, too few for a verdict, put Thinky's time or cost past its margin.
+// The sides need not have been sampled together, so this is only a reason to compare them.
+func LooksWorse(cases []Case, rules Rules) bool {
+	tallies := make([]*tally, len(cases))
+	for i := range cases {
+		for tallies[i] = (&tally{Case: &cases[i]}); tallies[i].hasUnread(); {
+			tallies[i].read()
+		}
+	}
+	past := func(f finding, match float64) bool {
+		return f.Difference != nil && *f.Difference > f.Margin && *f.ThinkyValue-*f.BaselineValue > match
+	}
+	return past(weighTime(tallies, rules), matchMs) || past(weighCost(tallies, rules), 0)
+}
