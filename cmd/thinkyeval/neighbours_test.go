@@ -185,3 +185,17 @@ func TestANeighboursSmallEditAnswersForABaselinesCost(t *testing.T) {
 	s.Kind("boiler").Guide += " It is hot."
 	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail").says("dearer")
 }
+
+func TestAnEditThatRemovesWordsWhichHelpedAnotherKindFails(t *testing.T) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
+		alarm, boiler, guide := s.Kind("alarm"), s.Kind("boiler"), s.Kind("boiler").Guide
+		alarm.Asks = append(alarm.Asks, alarm.MoreAsks(12)...)
+		missesSomeCharts(s, func(req *request) bool { return !strings.Contains(req.System, "It has no bell.") })
+		boiler.Guide += " It has no bell."
+		s.run(0, "gate")
+		boiler.Guide = guide
+		for range 2 {
+			s.text(1, "gate").says("its edit harms alarm/", "before editing")
+		}
+	})
+}

@@ -158,6 +158,8 @@ func (c confusion) reason() string {
 	switch takenBy := c.harm.TakenBy(); {
 	case c.blamed == c.owner:
 		return fmt.Sprintf("its ask %s is taken by %s, which has not changed: %s", c.ask.ID, cmp.Or(takenBy, c.rival), proof)
+	case c.harm.ByEdit:
+		return fmt.Sprintf("its edit harms %s/%s: %s", c.owner.Name, c.ask.ID, proof)
 	case takenBy == "":
 		return fmt.Sprintf("it distracts from %s/%s: %s", c.owner.Name, c.ask.ID, proof)
 	default:
@@ -171,7 +173,11 @@ func (c confusion) proof() string {
 	if p.Cases > 1 {
 		asks = fmt.Sprintf("it and %s pass", words.Count(p.Cases-1, "ask like it", "asks like it"))
 	}
-	return fmt.Sprintf("%s %.0f%% of %d samples beside %s, and %.0f%% without", asks, 100**p.ThinkyValue, p.Samples, strings.Join(c.harm.Rivals, " and "), 100**p.BaselineValue)
+	control := "without"
+	if c.harm.ByEdit {
+		control = "before the edit"
+	}
+	return fmt.Sprintf("%s %.0f%% of %d samples beside %s, and %.0f%% %s", asks, 100**p.ThinkyValue, p.Samples, strings.Join(c.harm.Rivals, " and "), 100**p.BaselineValue, control)
 }
 
 // keepUnconfirmed records a miss beside rivals that could not be followed up. The next gate plays it again, so a cap or

@@ -24,7 +24,7 @@ func (d *describer) describeConfusions() []result.Confusion {
 		}
 		if without := c.harm.Without; without != nil {
 			d.show(without.Trial)
-			r.Without, r.Control = new(without.Tally()), without.Trial.ID
+			r.Without, r.Control, r.ByEdit = new(without.Tally()), without.Trial.ID, c.harm.ByEdit
 		}
 		if c.waiver != nil {
 			r.Waived = c.waiver.Reason

@@ -156,6 +156,24 @@ func (p *Plan) together(k *Kind, f *earlierAssistant) *trial.Together {
 	return t
 }
 
+// unedited returns a trial.Diagnosis's function of that name. The engine calls it from many goroutines.
+func (p *Plan) unedited() func([]string) ([]string, *trial.Side) {
+	today, sides := p.earlierAssistant(p.assistantID), sync.Map{}
+	return func(rivals []string) (names []string, _ *trial.Side) {
+		var edited []*Kind
+		for _, name := range rivals {
+			if k := p.byName[name]; !k.unchanged && k.lastPass != nil && k.reworded() {
+				names, edited = append(names, name), append(edited, k)
+			}
+		}
+		if len(edited) == 0 {
+			return nil, nil
+		}
+		side, _ := sides.LoadOrStore(strings.Join(names, " "), sync.OnceValue(func() *trial.Side { return p.sideBefore(today, edited...) }))
+		return names, side.(func() *trial.Side)()
+	}
+}
+
 // withTodaysContext returns earlier texts of the kind with the context that they would show today. Each identifier that they
 // shared has today's value or, if it is no longer shared, its own. Without that they would fail asks that they used to pass.
 func (k *Kind) withTodaysContext(old workspace.Contribution) workspace.Contribution {

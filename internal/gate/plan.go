@@ -209,6 +209,9 @@ func (p *Plan) finish() *Plan {
 	if p.blamesRivals {
 		w.Diagnosis = p.rules.diagnosis(p.Workspace.Platform.Rules().OffersAllTools)
 	}
+	if p.recordsPasses {
+		w.Diagnosis.Unedited = p.unedited()
+	}
 	if p.Shard.Count > 0 {
 		p.keepShard()
 	}

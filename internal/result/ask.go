@@ -122,6 +122,7 @@ type Confusion struct {
 	// them in the run. Both are absent if no comparison was made, as in an author's run.
 	Without *Tally `json:"without,omitempty"`
 	Control string `json:"control,omitempty"`
+	ByEdit  bool   `json:"by_edit,omitempty"` // those samples have the other kind too, as it last passed
 
 	Wanted      *Description `json:"wanted,omitempty"`
 	Instead     *Description `json:"instead,omitempty"`

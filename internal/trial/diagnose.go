@@ -139,6 +139,7 @@ func (in rivalSearch) rivalsOf(takers []string) []string {
 
 // prove tests each suspect by itself. If none of them does harm and widely is set, it tests all the rivals together. If
 // together they do harm, it tests the others one by one, and blames the whole group only if no single rival does harm.
+// Last, it tests their edits.
 func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool) {
 	proven := false
 	alone := func(wanted func(rival string) bool) {
@@ -149,29 +150,48 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 		}
 	}
 	alone(func(rival string) bool { return slices.Contains(suspects, rival) })
-	if proven || !widely || len(in.rivals) == 0 {
+	if proven || len(in.rivals) == 0 {
 		return
 	}
-	if jointly := in.test(ctx, in.rivals...); jointly != nil {
-		if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); !proven {
-			in.addHarms(jointly)
+	if widely {
+		if jointly := in.test(ctx, in.rivals...); jointly != nil {
+			if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); !proven {
+				in.addHarms(jointly)
+			}
+			return
 		}
+	}
+	if (widely || len(in.batch.OnRecord) > 0) && in.Diagnosis.Unedited != nil {
+		in.addHarms(in.testEdits(ctx))
 	}
 }
 
-// test compares the scene that has only these rivals with the scene that has none, on fresh
-// samples of both. If that proves a fall it returns a Harm for each ask, and otherwise nil.
+// testEdits compares the scene with the one that its rivals made before they were edited.
+func (in rivalSearch) testEdits(ctx context.Context) []*Harm {
+	edited, before := in.Diagnosis.Unedited(in.rivals)
+	if len(edited) == 0 {
+		return nil
+	}
+	return in.harms(ctx, edited, before, func(scene turn.Scene) [2]turn.Scene { return [2]turn.Scene{scene, scene} })
+}
+
+// test compares the scene that has only these rivals with the scene that has none.
 func (in rivalSearch) test(ctx context.Context, rivals ...string) []*Harm {
 	others := slices.DeleteFunc(slices.Clone(in.rivals), func(name string) bool { return slices.Contains(rivals, name) })
-	c := &Comparison{Sides: [2]*Side{in.Side, in.Side}, Rules: in.Diagnosis.Rules}
+	return in.harms(ctx, rivals, in.Side, func(scene turn.Scene) [2]turn.Scene {
+		return [2]turn.Scene{without(scene, others), without(scene, in.rivals)}
+	})
+}
+
+// harms compares today's assistant with a control, on fresh samples of both. If that
+// proves a fall it returns a Harm by these rivals for each ask, and otherwise nil.
+func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side, scenes func(turn.Scene) [2]turn.Scene) []*Harm {
+	c := &Comparison{Sides: [2]*Side{in.Side, control}, Rules: in.Diagnosis.Rules}
 	if len(in.batch.OnRecord) > 0 {
 		c.Rules.Bar = baseline.OnRecord
 	}
 	for _, f := range in.asks {
-		scene := in.Scene(in.batch, f.Ask)
-		c.Cases = append(c.Cases, &Case{
-			ID: f.Ask.ID, Ask: f.Ask, Scenes: [2]turn.Scene{without(scene, others), without(scene, in.rivals)}, Scoring: scoringIn(in.batch),
-		})
+		c.Cases = append(c.Cases, &Case{ID: f.Ask.ID, Ask: f.Ask, Scenes: scenes(in.Scene(in.batch, f.Ask)), Scoring: scoringIn(in.batch)})
 	}
 	compared := in.compare(ctx, c, func() {})
 	switch compared.Verdict() {
@@ -189,7 +209,7 @@ func (in rivalSearch) test(ctx context.Context, rivals ...string) []*Harm {
 	}
 	harms := make([]*Harm, len(in.asks))
 	for i, series := range compared.Series {
-		harms[i] = &Harm{Rivals: rivals, Staging: staging, With: series[0], Without: series[1], Proof: compared.Verdicts[0]}
+		harms[i] = &Harm{Rivals: rivals, Staging: staging, With: series[0], Without: series[1], ByEdit: control != in.Side, Proof: compared.Verdicts[0]}
 	}
 	return harms
 }

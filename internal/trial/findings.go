@@ -46,6 +46,7 @@ type Harm struct {
 	Rivals        []string     // more than one only if none of them does the harm alone
 	Staging       plan.Staging // shows it again
 	With, Without *Series
+	ByEdit        bool                // Without has the rivals too, as they were before their edits
 	Proof         baseline.Comparison // over all the asks that were tested together
 }
 

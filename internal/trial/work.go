@@ -192,6 +192,9 @@ type Diagnosis struct {
 	Theft scoring.Walk
 	Fall  func(usual float64) scoring.Walk
 	Rules baseline.Rules
+	// Unedited, if it is not nil, returns those of some rivals that have been edited since they last passed, and the assistant
+	// with their earlier texts. An edit can take away words that helped an ask, which no scene without the rival would show.
+	Unedited func(rivals []string) ([]string, *Side)
 }
 
 // A Comparison plays the same cases on two sides. The first side must match or beat the second.

@@ -66,6 +66,14 @@ func (v View) positionOf(c result.Confusion) workspace.Position {
 	return workspace.Position{}
 }
 
+// control says how the other kind stood in the samples that a confusion is held against.
+func control(c result.Confusion) string {
+	if c.ByEdit {
+		return "before editing"
+	}
+	return "without"
+}
+
 // rival is the tool that took the ask, or else the kind that only distracts from it.
 func rival(c result.Confusion) string { return cmp.Or(c.TakenBy, c.Taker) }
 
@@ -108,7 +116,7 @@ func tellingWords(ask string, shared []string) []string {
 func Fall(c result.Confusion) string {
 	words := fmt.Sprintf("passes %d of %d beside %s", c.Passed, c.Samples, c.Taker)
 	if c.Without != nil {
-		words += fmt.Sprintf(" and %d of %d without", c.Without.Passed, c.Without.Samples)
+		words += fmt.Sprintf(" and %d of %d %s", c.Without.Passed, c.Without.Samples, control(c))
 	}
 	return words
 }
@@ -131,7 +139,7 @@ func confusionCard(group []result.Confusion, written workspace.Position) Card {
 		card.Title = fmt.Sprintf("%s distracts from %s of %s", c.Taker, words.Counted(len(group), "ask"), wantedBy(c))
 	}
 	if c.Without != nil {
-		card.Sources = []Source{{"beside " + c.Taker, c.Trial, c.Tally}, {"without " + c.Taker, c.Control, *c.Without}}
+		card.Sources = []Source{{"beside " + c.Taker, c.Trial, c.Tally}, {control(c) + " " + c.Taker, c.Control, *c.Without}}
 	}
 	switch {
 	case c.Waived != "":
