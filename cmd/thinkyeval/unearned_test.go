@@ -230,7 +230,7 @@ func TestAFailedAskThatWasRewordedIsStillAmongTheFailed(t *testing.T) {
 
 func TestSecretFieldsInOneTextAreEachSecret(t *testing.T) {
 	s := newSite(t, 1)
-	for _, names := range []any{"apiKey, nodeLookup", []string{"token", "apiKey; nodeLookup"}} {
+	for _, names := range []any{"apiKey, nodeLookup", "apiKey nodeLookup", "*Lookup", []string{"token", "apiKey; nodeLookup"}} {
 		s.Kind("alarm").Fields["secret_fields"] = names
 		s.run(1, "review").says("secret-shared")
 	}

@@ -35,7 +35,10 @@ func isFiller(before, r rune, after string) bool {
 	case '.':
 		return !unicode.IsDigit(first(after)) || unicode.IsLetter(before)
 	case '-':
-		return !unicode.IsDigit(first(strings.TrimPrefix(strings.TrimLeftFunc(after, isCurrency), "."))) || inWord(before)
+		if after == "" { // as in the blood group O-
+			return false
+		}
+		return !unicode.IsDigit(first(strings.TrimPrefix(strings.TrimLeftFunc(after, isCurrency), "."))) || joined(before, '0')
 	case '!':
 		return first(after) != '=' && (inWord(before) || !unicode.IsLetter(first(after))) // != and !contains negate
 	case '#', '%', '&', '@':

@@ -36,6 +36,12 @@ func TestSays(t *testing.T) {
 		{"$5", []string{"$5 more"}, []string{"$5M", "$5 bn", "$5 million"}},
 		{"2", []string{"2m long", "1. Hat\n2. Cap\nThat is 2."}, []string{"Three:\n1. Hat\n**2.** Cap\n3. Bag"}},
 		{"2. Cap", []string{"1. Hat\n2. Cap"}, nil},
+		{"80", []string{"余额为80元", "- € 80"}, []string{"余额为-80元", "-€ 80", "-US$80"}},
+		{"$80", []string{"US$80"}, []string{"-US$80"}},
+		{"iptal", []string{"İptal edildi."}, nil},
+		{"safe", nil, []string{"un**safe**"}},
+		{"25", nil, []string{"2⁵"}},
+		{"bob@x.com", []string{"to bob@x.com."}, []string{"jim.bob@x.com"}},
 		{"= 80", []string{"Temp = 80"}, []string{"Temp != 80", "Temp >= 80"}},
 		{"Temp <", []string{"Temp < 80"}, []string{"Temp <> 80", "Temp <= 80"}},
 		{"contains hot", []string{"Yes! Contains hot", "Yes!Contains hot"}, []string{"Name !contains hot"}},
@@ -62,7 +68,8 @@ func TestMaySay(t *testing.T) {
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
-			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"50 €", "50€"}, {"1250", "1.250,00 €"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
+			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"50 €", "50€"}, {"1250", "1.250,00 €"}, {"-5", "気温は-5度です"}, {"-80", "It is -$80."}, {"€80", "€ 80"}, {"refund issued", `{"a":"Done.\nRefund issued."}`},
+			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
 			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},
@@ -93,7 +100,7 @@ func TestLike(t *testing.T) {
 		},
 		false: {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
-			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {",", "."}, {"*", ""},
+			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""},
 		},
 	} {
 		for _, p := range pairs {

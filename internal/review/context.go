@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -54,8 +55,19 @@ func checkIdentifier(value workspace.JSON) error {
 	return nil
 }
 
+// isSecret takes a secret field in every way that it may be meant: as one name, as several with spaces between them, and with * for anything.
 func isSecret(kind *workspace.Kind, secrets []string, name string) bool {
 	name = normalize(name)
-	same := func(secret string) bool { return normalize(secret) == name }
+	matches := func(pattern string) bool {
+		parts := strings.Split(pattern, "*")
+		for i := range parts {
+			parts[i] = normalize(parts[i])
+		}
+		ok, _ := path.Match(strings.Join(parts, "*"), name) // only letters, digits and * are left, so it is well formed
+		return ok
+	}
+	same := func(secret string) bool {
+		return matches(secret) || slices.ContainsFunc(strings.Fields(secret), matches)
+	}
 	return slices.ContainsFunc(secrets, same) || slices.ContainsFunc(kind.Contribution.SecretFields, same)
 }

@@ -16,10 +16,11 @@ import (
 
 // A tool is one that the workspace knows.
 type tool struct {
-	name   string
-	kind   *workspace.Kind // nil for a core tool
-	output workspace.JSON
-	schema func() *schema.Schema // of output
+	name     string
+	kind     *workspace.Kind // nil for a core tool
+	proposes bool
+	output   workspace.JSON
+	schema   func() *schema.Schema // of output
 }
 
 // A toolbox finds tools by the names under which clients log them. A name that could mean two tools has a nil entry.
@@ -29,7 +30,7 @@ func newToolbox(ws *workspace.Workspace) toolbox {
 	box, exact := toolbox{}, toolbox{}
 	for _, k := range ws.Kinds {
 		for _, t := range k.Contribution.Tools {
-			found := &tool{t.Name, k, t.OutputSchema, sync.OnceValue(func() *schema.Schema { return schema.New(t.OutputSchema) })}
+			found := &tool{t.Name, k, ws.Platform.EffectOf(k, &t) == workspace.Propose, t.OutputSchema, sync.OnceValue(func() *schema.Schema { return schema.New(t.OutputSchema) })}
 			exact[t.Name] = found
 			for _, prefix := range []string{"", k.Name + "_", k.Name + "__", k.Name + ".", k.Name + "-", "mcp__" + k.Name + "__", "mcp_" + k.Name + "_"} {
 				if _, taken := box[prefix+t.OwnName()]; taken {
@@ -127,15 +128,17 @@ func withLastAsDefault(cases []workspace.Result) []workspace.Result {
 }
 
 // expectCalls has the ask expect each contributed tool that was called, and files it under the kind of the first.
+// A tool that proposes changes is expected once for each call, unless that tries a failed one again.
 func (im *importer) expectCalls(c *candidate) error {
-	last := c.chat.last()
+	last, failed := c.chat.last(), map[string]bool{}
 	for _, call := range last.calls {
 		switch t := im.tools[call.tool]; {
 		case t == nil:
 			return fmt.Errorf("it calls %.80q, which names no one tool of this workspace", call.tool)
-		case t.kind != nil && !c.Wants(t.name):
+		case t.kind != nil && (!c.Wants(t.name) || t.proposes && !failed[call.tool]):
 			c.MustPick, c.kind = append(c.MustPick, workspace.Picks(t.name)...), cmp.Or(c.kind, t.kind)
 		}
+		failed[call.tool] = call.failed || call.result != nil && call.result.Has("error")
 	}
 	switch c.Tags = (workspace.Names{Unchecked}); {
 	case c.kind != nil:

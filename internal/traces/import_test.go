@@ -17,7 +17,7 @@ func newShop(t testing.TB) string {
 	must(t, workspace.WriteFiles(dir, map[string][]byte{
 		"thinkyeval.yaml": []byte("platform: plain\nassistant: {model: builtin, posture: Help.}"),
 		"evals/shop/contribution.yaml": []byte(`{kind: shop, tools: [
-			{name: get_order, description: Gets., input_schema: {type: object, properties: {id: {type: integer}}}}, {name: refund, description: Refunds.}]}`),
+			{name: get_order, description: Gets., effect: read, input_schema: {type: object, properties: {id: {type: integer}}}}, {name: refund, description: Refunds.}]}`),
 		"evals/notes/contribution.yaml": []byte(`{kind: notes, tools: [
 			{name: read_note, description: Reads., output_schema: {type: object, properties: {content: {type: string}}, required: [content]}}]}`),
 	}))
@@ -259,6 +259,15 @@ func TestACallThatTheProviderRanIsACall(t *testing.T) {
 	_, err := importLines(t, dir, Options{}, `{"request":{"input":"Refund it."},"response":{"output":[{"type":"mcp_call","name":"refund","arguments":"{}","output":"ok"},`+
 		`{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}]}}`)
 	if got := asks(t, dir, "shop"); err != nil || !strings.Contains(got, "must_pick") {
+		t.Errorf("got %v and %s", err, got)
+	}
+}
+
+func TestEachProposalOfATurnIsExpected(t *testing.T) {
+	dir := newShop(t)
+	call := func(id string) string { return `{"id":"` + id + `","function":{"name":"refund","arguments":"{}"}}` }
+	_, err := importLines(t, dir, Options{}, `{"messages":[{"role":"user","content":"Refund both."},{"role":"assistant","tool_calls":[`+call("a")+`,`+call("b")+`]}]}`)
+	if got := asks(t, dir, "shop"); err != nil || !strings.Contains(got, `[["refund"],["refund"]]`) {
 		t.Errorf("got %v and %s", err, got)
 	}
 }
