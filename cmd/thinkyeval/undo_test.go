@@ -144,3 +144,45 @@ func TestAModelThatPassedOnTrialIsStillComparedWithTheOneThatItReplaces(t *testi
 	s.Model["model"] = "two"
 	s.run(1, "gate").says("with the texts that last passed")
 }
+
+func TestUndoingAnEditDoesNotShedALossThatDriftCaused(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day 3", steps()), testspace.Answer)
+	for _, k := range []*testspace.Kind{s.Kind("boiler"), s.Kind("alarm")} {
+		guide := k.Guide
+		k.Guide += " It is loud."
+		s.run(1, "gate --concurrency 20", k.Name)
+		k.Guide = guide
+		s.run(1, "gate --concurrency 20", k.Name)
+	}
+}
+
+func TestARollbackMeetsItsBaselineBesideTodaysNeighbours(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	alarm, guide := s.Kind("alarm"), s.Kind("alarm").Guide
+	s.sides(except("day 3", func(req *request) reply {
+		if !strings.Contains(req.System, "It is loud.") && strings.Contains(req.System, "It is hot.") {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	}), testspace.Answer)
+	s.run(0, "gate --concurrency 20")
+	alarm.Guide += " It is loud."
+	s.run(0, "gate --concurrency 20")
+	for _, more := range []string{" It is big.", " It is hot."} { // enough for the ledger to drop the first match
+		s.Kind("boiler").Guide += more
+		s.run(0, "gate --concurrency 20")
+	}
+	alarm.Guide = guide
+	s.run(1, "gate --concurrency 20").says("against old")
+}
+
+func TestANewAskDoesNotSpareANeighbourTheBaselinesCases(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day 3", when("It is hot.", steps())), testspace.Answer)
+	s.probe(obj{"must_not_pick": "*"})
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(1, "gate boiler --concurrency 20").says("against old")
+}

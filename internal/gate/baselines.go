@@ -81,7 +81,12 @@ func (b *baselinePlan) basis() string {
 func (p *Plan) planBaselines() {
 	for _, b := range p.baselines {
 		b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.needsCoverage })
-		stands := slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.passed })
+		for _, k := range p.Kinds {
+			if k.needsCoverage && k.hasOnRecord(versions.Failure{Baseline: b.Name}) && !slices.Contains(b.owners, k) {
+				b.accountable = append(b.accountable, k)
+			}
+		}
+		stands := slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.passed }) || b.earnedAPass()
 		if len(b.accountable) == 0 && !stands {
 			continue
 		}
@@ -96,7 +101,7 @@ func (p *Plan) planBaselines() {
 		rounds := versions.Read[versions.Rounds](matched)
 		outgrown := matched == nil || p.outgrown(b, rounds)
 		if stands && (outgrown || !p.isRedAnyway() && restaged(c, rounds)) {
-			p.addAccountable(b, matched != nil)
+			p.addAccountable(b, matched != nil || !slices.ContainsFunc(b.owners, func(k *Kind) bool { return !k.passed }))
 		}
 		if len(b.accountable) > 0 {
 			p.planComparison(b, c, rounds, !outgrown && b.earnedAPass())
@@ -289,7 +294,7 @@ func (d *Decision) judgeBaselines() {
 				}
 			}
 			if c.Verdict() == scoring.Fail {
-				d.of(k).blame(versions.Failure{Baseline: b.Name, ByEdit: k.isEditedSincePass()})
+				d.of(k).blame(versions.Failure{Baseline: b.Name})
 			}
 		}
 	}

@@ -79,17 +79,11 @@ func (d *Decision) blameNeeded(owner *Kind, b *trial.Batch, ask *trial.Ask) (bla
 	for _, name := range ask.Needs {
 		if needed := d.byName[name]; d.blamesRivals && owner.unchanged && !needed.unchanged && !d.isOwn(b) {
 			d.of(needed).add(scoring.Fail, "%s/%s needs one of its tools, and no longer holds", owner.Name, ask.ID)
-			d.blameBeside(needed, failureOf(owner, ask, []string{name}, b.Staging))
+			d.of(needed).blame(failureOf(owner, ask, []string{name}, b.Staging))
 			blamed = true
 		}
 	}
 	return blamed
-}
-
-// blameBeside puts on a kind's record a failure that takes two kinds. If the kind has been edited, that is why it is blamed.
-func (d *Decision) blameBeside(k *Kind, f versions.Failure) {
-	f.ByEdit = k.isEditedSincePass()
-	d.of(k).blame(f)
 }
 
 func failureOf(k *Kind, ask *trial.Ask, rivals []string, staging plan.Staging) versions.Failure {
@@ -142,7 +136,7 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 			if c.blamed = rival; !owner.unchanged && rival.unchanged {
 				c.blamed = owner
 			}
-			d.blameBeside(c.blamed, failureOf(owner, ask, harm.Rivals, harm.Staging))
+			d.of(c.blamed).blame(failureOf(owner, ask, harm.Rivals, harm.Staging))
 		}
 		if !harm.Lost() { // this ask did no worse; it is on record only to be played again with the asks that did
 			continue

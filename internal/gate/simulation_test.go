@@ -93,6 +93,13 @@ var scenarios = []scenario{
 		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Taker: w.name(i) + "_read_notes", Takes: 0.3})
 		return w.fails(i)
 	}, 0.85, 0},
+	{"A theft fails the gate, and is undone: green", 1, func(w *world, i int) (bool, *result.Result) {
+		before := w.ws
+		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Taker: w.name(i) + "_read_notes", Takes: 0.8})
+		w.gate()
+		w.ws = before
+		return green(w.gate())
+	}, 0.95, 0},
 	{"One ask drifts to 20%: that night is red", 0.5, func(w *world, i int) (bool, *result.Result) {
 		w.model.Drift(testspace.Quirk{Asks: w.asksOf(i, "chart for day 3"), Rate: testspace.At(0.2)})
 		res := w.night()

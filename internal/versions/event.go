@@ -142,7 +142,7 @@ type Failure struct {
 	Tests    string           `json:"tests,omitempty"`     // the tool that the ask must pick, by which it is found if both its id and its wording change
 	// Unconfirmed marks a miss beside Rivals that could not be followed up. It is settled once the ask has met them.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
-	// ByEdit marks a failure that an edit of the kind or the assistant explains. It casts no doubt on the passes before that edit.
+	// ByEdit marks a failure that the texts of the last pass were shown not to have. It casts no doubt on earlier passes.
 	ByEdit bool `json:"by_edit,omitempty"`
 
 	Floor    bool   `json:"floor,omitempty"`    // its asks together were under the floor

@@ -9,7 +9,7 @@ import (
 var kept = map[Type]int{
 	Accepted: 1, Observed: 1, Tried: 1, Compared: 1, Answered: 1, Rotated: 1,
 	// The newest of these is complete. The older ones let a user undo an edit without new model calls.
-	Failed: 2, Matched: 2, Met: 3,
+	Failed: 2, Matched: 3, Met: 3,
 	Assistant: 8,
 	Listed:    1, Summed: 800, Gated: 2000,
 }
