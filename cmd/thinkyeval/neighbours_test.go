@@ -199,3 +199,13 @@ func TestAnEditThatRemovesWordsWhichHelpedAnotherKindFails(t *testing.T) {
 		}
 	})
 }
+
+func TestAKindAnswersForAProfileThatAnotherKindsAskReadsUnasked(t *testing.T) {
+	s := newSite(t, 2)
+	s.Files["evals/boiler/profile.md"] = "eighty"
+	s.probe(obj{"says": "eighty", "panels": []obj{{"kind": "alarm", "focus": true}}})
+	s.on("Probe", repeatsResult("read_profile", `{"kind":"boiler"}`))
+	s.run(0, "gate")
+	s.Files["evals/boiler/profile.md"] = "ninety"
+	s.run(1, "gate boiler").says("its edit harms alarm/probe")
+}

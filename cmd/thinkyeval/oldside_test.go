@@ -253,3 +253,28 @@ func TestTheLastPassKeepsItsGuidesIfTheAssistantIsNowBare(t *testing.T) {
 	s.Assistant["bare"] = true
 	s.run(1, "gate").says("with the texts that last passed")
 }
+
+func TestTheLastPassKeepsItsProfileContextAndDate(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*site){
+		"profile": func(s *site) { s.Files["evals/alarm/profile.md"] = "It is loud." },
+		"context": func(s *site) { s.Kind("alarm").Fields["context"] = obj{"nodeLookup": "It is loud."} },
+		"date":    func(s *site) { s.Assistant["now"] = "2031-01-04T09:00:00Z" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Files["evals/alarm/profile.md"] = "It is quiet."
+			missesSomeCharts(s, func(*request) bool { return false })
+			var turns atomic.Int64
+			s.on("alarm chart", func(req *request) reply {
+				if req.Step == 1 && (strings.Contains(string(req.Body), "It is loud.") || strings.Contains(req.System, "2031")) && turns.Add(1)%3 == 1 {
+					return reply{Text: "I cannot."}
+				}
+				return steps(call("read_profile", `{"kind":"alarm"}`), call("alarm_read_chart"))(req)
+			})
+			s.run(0, "gate")
+			edit(s)
+			s.run(1, "gate").says("with the texts that last passed")
+		})
+	}
+}

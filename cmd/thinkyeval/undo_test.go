@@ -45,7 +45,7 @@ func TestUndoingAnEditDoesNotShedAFailureThatItDidNotCause(t *testing.T) {
 			c.edit(s)
 			s.run(c.exit, "gate")
 			c.undo(s)
-			s.text(1, "versions check").says("failure on record")
+			s.run(1, "versions check")
 			s.run(1, "gate")
 			s.model(right)
 			s.run(0, "gate")

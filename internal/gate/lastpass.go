@@ -40,9 +40,7 @@ func (p *Plan) earlierAssistant(digest string) *earlierAssistant {
 		return f
 	}
 	f := &earlierAssistant{texts: p.assistantTexts(), endpoint: p.Work.Side.Endpoint}
-	f.side = sync.OnceValue(func() *trial.Side {
-		return p.earlierSide(f, p.Workspace.Kinds)
-	})
+	f.side = sync.OnceValue(func() *trial.Side { return p.earlierSide(f, p.Workspace.Kinds) })
 	p.earlierAssistants[digest] = f
 	if digest == p.assistantID {
 		return f
@@ -53,7 +51,6 @@ func (p *Plan) earlierAssistant(digest string) *earlierAssistant {
 		return f
 	}
 	f.texts = versions.Read[versions.AssistantTexts](e)
-	f.texts.Assistant.Now = p.Workspace.Platform.Assistant.Now // the asks were written for today's date
 	if f.endpoint = p.earlierEndpoint(f.texts); f.endpoint == nil {
 		f.unreachable = unreachable("thinkyeval.yaml lists no model at its endpoint and revision")
 	}
@@ -88,7 +85,7 @@ func (p *Plan) earlierEndpoint(texts versions.AssistantTexts) *endpoint.Endpoint
 // planWatches has a kind compared with its last pass, if its texts or the assistant have changed since.
 // Both sides have today's neighbours, asks and results, so that they differ only in what is on trial.
 func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
-	if k.lastPass == nil || k.lastPass.Detail.Basis == k.basis {
+	if k.lastPass == nil || !k.isEditedSincePass() {
 		return
 	}
 	old, f, names := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant), k.earlierNames()
@@ -102,7 +99,7 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		}
 		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
-	x.NamesOnly = namesOnly(k, x.Before)
+	x.NamesOnly = namesOnly(k, x.Before, k.isRestaged() || f.texts.Assistant.Now != p.Workspace.Platform.Assistant.Now)
 	if len(names) > 0 {
 		x.Counterparts = map[*trial.Ask]*trial.Ask{}
 		for _, ask := range k.asks {
@@ -157,13 +154,14 @@ func (p *Plan) together(k *Kind, f *earlierAssistant) *trial.Together {
 }
 
 // unedited returns a trial.Diagnosis's function of that name. The engine calls it from many goroutines.
-func (p *Plan) unedited() func([]string) ([]string, *trial.Side) {
+func (p *Plan) unedited() func(*turn.Kind, []string) ([]string, *trial.Side) {
 	today, sides := p.earlierAssistant(p.assistantID), sync.Map{}
-	return func(rivals []string) (names []string, _ *trial.Side) {
+	return func(owner *turn.Kind, rivals []string) (names []string, _ *trial.Side) {
 		var edited []*Kind
-		for _, name := range rivals {
-			if k := p.byName[name]; !k.unchanged && k.lastPass != nil && k.reworded() {
-				names, edited = append(names, name), append(edited, k)
+		for _, k := range p.Kinds {
+			isEdited := k.entry != nil && k.entry != owner && !k.unchanged && k.lastPass != nil && k.reworded()
+			if isEdited && (slices.Contains(rivals, k.Name) || k.asLastPassed().Profile != k.Profile) { // any turn can read a profile
+				names, edited = append(names, k.Name), append(edited, k)
 			}
 		}
 		if len(edited) == 0 {
@@ -174,38 +172,42 @@ func (p *Plan) unedited() func([]string) ([]string, *trial.Side) {
 	}
 }
 
-// withTodaysContext returns earlier texts of the kind with the context that they would show today. Each identifier that they
-// shared has today's value or, if it is no longer shared, its own. Without that they would fail asks that they used to pass.
-func (k *Kind) withTodaysContext(old workspace.Contribution) workspace.Contribution {
-	today, then := &k.Contribution, old.Context
-	if old.Context, old.SecretFields = today.Context, today.SecretFields; slices.Equal(old.Shares, today.Shares) {
-		return old
+// asLastPassed returns the kind with the texts, the context and the profile of its last pass. Where the ledger lacks one, today's stands in.
+func (k *Kind) asLastPassed() *workspace.Kind {
+	was, texts := *k.Kind, k.texts()
+	was.Contribution, was.Version, was.Results = texts.Contribution, k.lastPass.Version, k.earlierNames().RenamedResults(k.Results)
+	was.Profile, was.Contribution.Status = *cmp.Or(texts.Profile, &k.Profile), k.Contribution.Status
+	if was.Contribution.Context == nil && slices.Equal(was.Contribution.Shares, k.Contribution.Shares) {
+		was.Contribution.Context = k.Contribution.Context
 	}
-	old.Context = workspace.Context{}
-	for _, name := range old.Shares {
-		from := then
-		if slices.Contains(today.Shares, name) {
-			from = today.Context
-		}
-		if value, ok := from[name]; ok {
-			old.Context[name] = value
-		}
+	k.lendShares(&was.Contribution)
+	return &was
+}
+
+// lendShares lets earlier texts of the kind share today's identifiers too, since a context that an ask gives its own panel is in today's terms.
+func (k *Kind) lendShares(old *workspace.Contribution) {
+	if old.SecretFields = k.Contribution.SecretFields; !slices.Equal(old.Shares, k.Contribution.Shares) {
+		old.Shares = slices.Concat(old.Shares, k.Contribution.Shares)
 	}
-	old.Shares = slices.Concat(old.Shares, today.Shares) // a context that an ask gives its own panel is in today's terms
-	return old
+}
+
+// isRestaged reports whether the kind's context or profile differs from that of its last pass.
+func (k *Kind) isRestaged() bool {
+	was := k.asLastPassed()
+	return was.Profile != k.Profile || contextText(was.Contribution.Context) != contextText(k.Contribution.Context)
 }
 
 func expectsArgs(ask *workspace.Ask) bool {
 	return ask.Args != nil || slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
 }
 
-// namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and expect arguments
-// of a tool whose schema has changed. The last pass could only fail them, and so would make any loss look like a gain.
-func namesOnly(k *Kind, before *trial.Side) map[*trial.Ask]bool {
+// namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and may
+// be written for another schema, or if restaged another context, profile or date. The last pass could only fail them, and so would make any loss look like a gain.
+func namesOnly(k *Kind, before *trial.Side, restaged bool) map[*trial.Ask]bool {
 	marked := map[*trial.Ask]bool{}
 	for _, ask := range k.asks {
 		reshaped := slices.ContainsFunc(k.edits, func(e result.Edit) bool { return e.What == schemaEdit && ask.Wants(e.Tool) })
-		if expectsArgs(ask.Ask) && reshaped && k.history(ask).Samples == 0 || before != nil && before.LacksIntent(ask.Intent) {
+		if (restaged || expectsArgs(ask.Ask) && reshaped) && k.history(ask).Samples == 0 || before != nil && before.LacksIntent(ask.Intent) {
 			marked[ask] = true
 		}
 	}
@@ -216,10 +218,7 @@ func namesOnly(k *Kind, before *trial.Side) map[*trial.Ask]bool {
 func (p *Plan) sideBefore(f *earlierAssistant, changed ...*Kind) *trial.Side {
 	kinds, same := slices.Clone(p.Workspace.Kinds), true
 	for _, k := range changed {
-		was := *k.Kind
-		was.Contribution, was.Version = k.withTodaysContext(k.texts().Contribution), k.lastPass.Version
-		was.Contribution.Status, was.Results = k.Contribution.Status, k.earlierNames().RenamedResults(k.Results)
-		kinds[k.index], same = &was, same && !k.reworded()
+		kinds[k.index], same = k.asLastPassed(), same && !k.reworded()
 	}
 	if same {
 		return f.side()

@@ -129,7 +129,7 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 	e.Detail.Model, e.Detail.OtherModel = d.Model, d.onOtherModel()
 	texts := versions.Texts{
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
-		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(),
+		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(), Profile: &k.Profile,
 	}
 	if review.CheckContext(k.Kind, slices.Concat(c.SecretFields, d.Workspace.Platform.SecretFields[k.Name]), c.Context) == nil { // any other may hold a secret, and no model saw it
 		texts.Contribution.Context = c.Context

@@ -131,10 +131,8 @@ func (p *Plan) refAssistant() *earlierAssistant {
 func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
 	c := &was.Contribution
-	c.SecretFields, c.Tools = k.Contribution.SecretFields, slices.Clone(c.Tools)
-	if !slices.Equal(c.Shares, k.Contribution.Shares) { // a context that an ask gives its own panel is in today's terms
-		c.Shares = slices.Concat(c.Shares, k.Contribution.Shares)
-	}
+	c.Tools = slices.Clone(c.Tools)
+	k.lendShares(c)
 	maps.Copy(was.Results, k.Results)
 	for i, t := range c.Tools {
 		if now := toolOf(&k.Contribution, t.Name); now != nil {

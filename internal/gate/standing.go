@@ -67,7 +67,7 @@ func (p *Plan) lookUp(k *Kind) {
 	}
 	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
-	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.texts().Contribution) != seen })
+	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.texts().Contribution) != seen || k.isRestaged() })
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}
 		if k.lastPass != nil {

@@ -75,7 +75,7 @@ func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own boo
 		suspects = append(suspects, takers(alone)...)
 		more := in.rivalsOf(suspects)
 		if len(more) == len(in.rivals) {
-			return true
+			return !in.addHarms(in.testEdits(ctx))
 		}
 		in.rivals = more
 	}
@@ -161,14 +161,17 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 			return
 		}
 	}
-	if (widely || len(in.batch.OnRecord) > 0) && in.Diagnosis.Unedited != nil {
+	if widely || len(in.batch.OnRecord) > 0 {
 		in.addHarms(in.testEdits(ctx))
 	}
 }
 
 // testEdits compares the scene with the one that its rivals made before they were edited.
 func (in rivalSearch) testEdits(ctx context.Context) []*Harm {
-	edited, before := in.Diagnosis.Unedited(in.rivals)
+	if in.Diagnosis.Unedited == nil {
+		return nil
+	}
+	edited, before := in.Diagnosis.Unedited(in.batch.Kind, in.rivals)
 	if len(edited) == 0 {
 		return nil
 	}

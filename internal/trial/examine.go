@@ -209,7 +209,9 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 	for _, s := range w.askScenes {
 		cs := x.caseOf(x.Examination, s.batch, s.Ask)
 		cs.Set, c.Cases = w.Set, append(c.Cases, cs)
-		cs.Scoring = Scoring{IgnoreArgs: x.NamesOnly[cs.Ask], IgnoreIntent: x.NamesOnly[cs.Ask], Excuses: w.Excuses}
+		if cs.Scoring.Excuses = w.Excuses; x.NamesOnly[cs.Ask] {
+			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuses: scoring.MissingWords}
+		}
 	}
 	return c
 }

@@ -148,7 +148,7 @@ type Examination struct {
 	Counterparts map[*Ask]*Ask
 	// Together is nil unless other kinds in its scenes have changed too.
 	Together *Together
-	// NamesOnly marks the asks whose arguments or intent were written for texts that Before lacks. They are compared on the tools' names alone.
+	// NamesOnly marks the asks whose arguments, phrases or intent were written for texts that Before lacks. They are compared on the tools' names alone.
 	NamesOnly map[*Ask]bool
 	// AcceptsLoss lets the asks go on to their screens even if a Watch proves a loss.
 	AcceptsLoss bool
@@ -192,9 +192,9 @@ type Diagnosis struct {
 	Theft scoring.Walk
 	Fall  func(usual float64) scoring.Walk
 	Rules baseline.Rules
-	// Unedited, if it is not nil, returns those of some rivals that have been edited since they last passed, and the assistant
+	// Unedited, if it is not nil, returns the rivals of an owner that have been edited since they last passed, and the assistant
 	// with their earlier texts. An edit can take away words that helped an ask, which no scene without the rival would show.
-	Unedited func(rivals []string) ([]string, *Side)
+	Unedited func(owner *turn.Kind, rivals []string) ([]string, *Side)
 }
 
 // A Comparison plays the same cases on two sides. The first side must match or beat the second.

@@ -84,7 +84,8 @@ type Meeting struct {
 // Texts is a kind as it last passed. A later change is compared with it.
 type Texts struct {
 	Contribution workspace.Contribution `json:"contribution"`
-	Asks         Digests                `json:"asks"` // those that held, each with its floor
+	Asks         Digests                `json:"asks"`              // those that held, each with its floor
+	Profile      *string                `json:"profile,omitempty"` // nil if it is not known
 	// These are the suite's settings at that pass. If today's are stricter, the asks are played again.
 	MinSamples  int     `json:"min_samples"`
 	MaxSamples  int     `json:"max_samples"`
