@@ -209,3 +209,16 @@ func TestAKindAnswersForAProfileThatAnotherKindsAskReadsUnasked(t *testing.T) {
 	s.Files["evals/boiler/profile.md"] = "ninety"
 	s.run(1, "gate boiler").says("its edit harms alarm/probe")
 }
+
+func TestALostBaselineFailsTheKindThatTookItsCasesAndPassesNoOther(t *testing.T) {
+	s, _ := tenCases(t, 3)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day", when("It is hot.", steps(call("boiler_read_chart")))), testspace.Answer)
+	guide := s.Kind("boiler").Guide
+	s.Kind("alarm").Guide += " It is loud."
+	s.Kind("boiler").Guide += " It is hot."
+	s.Kind("crane").Guide += " It is tall."
+	s.run(1, "gate --concurrency 20").kinds("alarm=undecided boiler=fail crane=undecided")
+	s.Kind("boiler").Guide = guide
+	s.run(0, "gate --concurrency 20")
+}

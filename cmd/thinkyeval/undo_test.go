@@ -186,3 +186,15 @@ func TestANewAskDoesNotSpareANeighbourTheBaselinesCases(t *testing.T) {
 	s.Kind("boiler").Guide += " It is hot."
 	s.run(1, "gate boiler --concurrency 20").says("against old")
 }
+
+func TestUndoingAnEditThatLostToABaselineCostsOneSampleOfEachCase(t *testing.T) {
+	s, _ := tenCases(t, 1)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day", when("It is loud.", steps())), testspace.Answer)
+	guide := s.Kind("alarm").Guide
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, "gate --concurrency 20")
+	s.Kind("alarm").Guide = guide
+	equal(t, "turns of the cases", s.run(0, "gate").turns("day"), 10)
+	s.run(0, "gate").free()
+}

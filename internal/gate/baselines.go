@@ -9,7 +9,6 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/plan"
-	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -152,15 +151,21 @@ func (p *Plan) intents() string {
 	return workspace.Digest(intents)
 }
 
+// inView returns the kinds that are in the scene of some case.
+func (b *baselinePlan) inView() map[string]bool {
+	kinds := map[string]bool{}
+	for _, cs := range b.cases {
+		for _, name := range cs.Scenes[0].Kinds() {
+			kinds[name] = true
+		}
+	}
+	return kinds
+}
+
 // addAccountable makes the changed kinds in a baseline's scenes accountable for its comparison. If the turns have
 // certainly changed and no such kind has, any changed kind is accountable, or else the baseline's own kinds are.
 func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
-	inView := map[string]bool{}
-	for _, cs := range b.cases {
-		for _, name := range cs.Scenes[0].Kinds() {
-			inView[name] = true
-		}
-	}
+	inView := b.inView()
 	changed := slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
 		return k.entry == nil || k.passed || !k.isEditedSincePass()
 	})
@@ -178,14 +183,19 @@ func (p *Plan) addAccountable(b *baselinePlan, certainly bool) {
 }
 
 // planComparison starts from the rounds that the ledger has of the same trials, or from those of
-// the last match if that stands. After a failure it starts afresh, against a higher bar.
+// the last match if that stands. After a failure it starts afresh, against a higher bar. If the kinds that
+// failed are back as they were at the match, it does so only if a screen of every case gives a reason.
 func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched versions.Rounds, stands bool) {
 	c.Rules = p.rules.baseline(c.Sides)
-	if !p.force && slices.ContainsFunc(b.accountable, func(k *Kind) bool { return k.hasOnRecord(versions.Failure{Baseline: b.Name}) }) {
+	failed := slices.DeleteFunc(slices.Clone(b.accountable), func(k *Kind) bool { return p.force || !k.hasOnRecord(versions.Failure{Baseline: b.Name}) })
+	undone := len(failed) > 0 && stands && !slices.ContainsFunc(failed, func(k *Kind) bool { return k.doubt == "" })
+	if undone {
+		c.Screen.Bar = baseline.OnRecord
+	} else if len(failed) > 0 {
 		c.Rules.Bar, matched = baseline.OnRecord, versions.Rounds{}
 	}
 	var undecided versions.Rounds
-	if e := p.History.Record(versions.Compared, "", p.scope(b)); e != nil && p.trustsAll(e, b) {
+	if e := p.History.Record(versions.Compared, "", p.scope(b)); e != nil && p.trustsAll(e, b) && !undone {
 		undecided = versions.Read[versions.Rounds](e)
 	}
 	b.rounds = versions.Rounds{Intents: p.intents(), Cases: map[string]versions.CaseRounds{}}
@@ -198,7 +208,7 @@ func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched vers
 		if earlier := undecided.Cases[key]; earlier.Trials == kept.Trials {
 			kept = earlier
 		} else if earlier, ok := matched.Cases[key]; ok && (stands || earlier.Trials == kept.Trials) {
-			cs.Restaged, kept.Size, kept.Sides = earlier.Trials != kept.Trials, earlier.Size, earlier.Sides
+			cs.Restaged, kept.Size, kept.Sides = undone || earlier.Trials != kept.Trials, earlier.Size, earlier.Sides
 		}
 		for i, side := range c.Sides {
 			for _, m := range kept.Sides[i] {
@@ -278,34 +288,4 @@ func (p *Plan) caseKind(b *workspace.Baseline, ask *workspace.Ask) (k *turn.Kind
 		}
 	}
 	return k, ""
-}
-
-// judgeBaselines gives each baseline's verdicts to the kinds that are accountable for it.
-func (d *Decision) judgeBaselines() {
-	for _, b := range d.baselines {
-		c := d.found.Comparisons[b.comparison]
-		if c == nil {
-			continue
-		}
-		for _, k := range b.accountable {
-			for _, v := range c.Verdicts {
-				if v.Verdict != scoring.Pass {
-					d.of(k).add(v.Verdict, "%s against %s: %s", subject(v), b.Name, v.Reason)
-				}
-			}
-			if c.Verdict() == scoring.Fail {
-				d.of(k).blame(versions.Failure{Baseline: b.Name})
-			}
-		}
-	}
-}
-
-func subject(c baseline.Comparison) string {
-	switch c.Metric {
-	case baseline.TTFW:
-		return "time to first word"
-	case baseline.Cost:
-		return "cost per turn"
-	}
-	return "tool choice in " + *c.Set
 }

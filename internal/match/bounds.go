@@ -25,8 +25,18 @@ func has(text, phrase string, fits func(before, phrase, after string) bool) bool
 }
 
 func standsAlone(before, phrase, after string) bool {
+	if rest, ok := strings.CutPrefix(after, "0"); ok && tenths.MatchString(phrase) && isAmount(before, phrase, rest) {
+		after = rest // 19.9 is in $19.90, though 3.1 is not in the version 3.10
+	}
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
 		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
+}
+
+var tenths = regexp.MustCompile(`\d\.\d$`)
+
+// isAmount reports whether a currency's sign stands beside a number.
+func isAmount(before, number, after string) bool {
+	return isCurrency(last(strings.TrimSuffix(before, " "))) || isCurrency(first(number)) || isCurrency(first(strings.TrimPrefix(after, " ")))
 }
 
 // isScaled reports whether what follows a number makes 80 into 80k or 80 000, or $5 into $5M. Without a currency, m may be metres.

@@ -24,7 +24,7 @@ func NewText(s string) Text {
 	s = plain(s)
 	t := Text{marked: oneLine(s)}
 	if t.bare = t.marked; strings.ContainsAny(s, "*_`") {
-		s = withoutEmphasis(s)
+		s = withoutEmphasis(strings.ReplaceAll(s, `\_`, "_"))
 		t.bare = oneLine(s)
 	}
 	if len(listNumber.FindAllStringIndex(s, 2)) == 2 {

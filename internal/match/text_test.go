@@ -42,6 +42,8 @@ func TestSays(t *testing.T) {
 		{"safe", nil, []string{"un**safe**"}},
 		{"25", nil, []string{"2⁵"}},
 		{"bob@x.com", []string{"to bob@x.com."}, []string{"jim.bob@x.com"}},
+		{"19.9", []string{"$19.90", "19.90 €"}, []string{"version 19.90", "$19.905"}},
+		{"get_order", []string{`get\_order`}, nil},
 		{"= 80", []string{"Temp = 80"}, []string{"Temp != 80", "Temp >= 80"}},
 		{"Temp <", []string{"Temp < 80"}, []string{"Temp <> 80", "Temp <= 80"}},
 		{"contains hot", []string{"Yes! Contains hot", "Yes!Contains hot"}, []string{"Name !contains hot"}},

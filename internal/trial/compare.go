@@ -22,13 +22,16 @@ func (c *Comparison) trials(cs *Case) [2]*runner.Trial {
 // compare takes rounds for as long as the statistics ask for them. It calls begun once for each case.
 func (d *activeWork) compare(ctx context.Context, c *Comparison, begun func()) *Compared {
 	found := &Compared{Comparison: c, Series: make([][2]*Series, len(c.Cases)), Rounds: make([][]baseline.Round, len(c.Cases))}
-	found.Afresh = !d.screenCases(ctx, c)
+	rules := c.Rules
+	if found.Afresh = !d.screenCases(ctx, c); found.Afresh {
+		rules.Bar = max(rules.Bar, c.Screen.Bar)
+	}
 	for i, cs := range c.Cases {
 		if cs.Stuck == "" {
 			found.Series[i] = d.openPair(c, cs, cs.Restaged && found.Afresh)
 		}
 	}
-	found.Verdicts = d.judge(ctx, found, c.Rules, func(cs *Case) string { return cs.Set }, begun)
+	found.Verdicts = d.judge(ctx, found, rules, func(cs *Case) string { return cs.Set }, begun)
 	if c.Overall != nil {
 		overall := d.judge(ctx, found, *c.Overall, func(*Case) string { return AllAsks }, func() {})
 		found.Verdicts = append(overall, found.Verdicts...)

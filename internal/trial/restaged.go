@@ -14,6 +14,7 @@ import (
 type CaseScreen struct {
 	Each     func(*Ask) scoring.Walk // for a case that used to pass
 	Together func(earlier scoring.Tally) scoring.Walk
+	Bar      baseline.Bar // the least bar of the comparison, if the cases fail their screen
 }
 
 // screenCases reports whether the Earlier samples of a Comparison's Restaged cases may stand.

@@ -222,7 +222,7 @@ type Case struct {
 	Earlier [2][]*scoring.Outcome // each side's samples from earlier runs
 	Stuck   string                // why it cannot be played at all, if so
 
-	// Restaged is set if its Earlier samples were taken beside other kinds than today's.
+	// Restaged is set if its Earlier samples were taken beside other kinds than today's, or before a loss.
 	Restaged bool
 
 	// Staging gives the first side's scene, where that is not the ask's own.

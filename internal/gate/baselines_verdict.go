@@ -1,0 +1,87 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/versions"
+)
+
+// judgeBaselines gives each baseline's verdicts to the kinds that are accountable for it. If a loss
+// points to some of them, the others are undecided, since the comparison could not clear them.
+func (d *Decision) judgeBaselines() {
+	for _, b := range d.baselines {
+		c := d.found.Comparisons[b.comparison]
+		if c == nil {
+			continue
+		}
+		blamed := b.accountable
+		if c.Verdict() == scoring.Fail {
+			suspects := d.suspects(b)
+			blamed = b.culprits(c, suspects)
+			for _, k := range suspects {
+				if slices.Contains(blamed, k) {
+					d.of(k).blame(versions.Failure{Baseline: b.Name})
+				} else {
+					d.of(k).add(scoring.Undecided, "it is in the turns that lose to %s, which %s answers for", b.Name, blamed[0].Name)
+				}
+			}
+		}
+		for _, k := range blamed {
+			for _, v := range c.Verdicts {
+				if v.Verdict != scoring.Pass {
+					d.of(k).add(v.Verdict, "%s against %s: %s", subject(v), b.Name, v.Reason)
+				}
+			}
+		}
+	}
+}
+
+// suspects returns the kinds that are accountable for a baseline. Once a kind of its own has passed, it adds the edited kinds in its scenes.
+func (d *Decision) suspects(b *baselinePlan) []*Kind {
+	inView, oncePassed := b.inView(), slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil })
+	return slices.DeleteFunc(slices.Clone(d.Kinds), func(k *Kind) bool {
+		edited := k.needsCoverage && k.isEditedSincePass() && (k.lastPass == nil || k.reworded())
+		return !slices.Contains(b.accountable, k) && (!oncePassed || !edited || !inView[k.Name])
+	})
+}
+
+// culprits returns the suspects that are to blame for a lost comparison. In order of preference, those are one that took most of the
+// assistant's misses, the edited ones that have lost before, the baseline's own if new cases have most of the misses, and all that are accountable.
+func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
+	misses, ofNewCases, taken := 0, 0, map[string]int{}
+	for i, pair := range c.Series {
+		if pair[0] == nil {
+			continue
+		}
+		if misses += pair[0].Tally().Failed(); len(c.Cases[i].Earlier[0]) == 0 {
+			ofNewCases += pair[0].Tally().Failed()
+		}
+		for _, o := range pair[0].Outcomes {
+			taken[o.Taker]++
+		}
+	}
+	lostChoice := slices.ContainsFunc(c.Verdicts, func(v baseline.Comparison) bool { return v.Metric == baseline.Choice && v.Verdict == scoring.Fail })
+	for _, answers := range []func(*Kind) bool{
+		func(k *Kind) bool { return lostChoice && 2*taken[k.Name] > misses },
+		func(k *Kind) bool { return k.isEditedSincePass() && k.hasOnRecord(versions.Failure{Baseline: b.Name}) },
+		func(k *Kind) bool { return lostChoice && 2*ofNewCases > misses && slices.Contains(b.owners, k) },
+	} {
+		if kinds := slices.DeleteFunc(slices.Clone(suspects), func(k *Kind) bool { return !answers(k) }); len(kinds) > 0 {
+			return kinds
+		}
+	}
+	return b.accountable
+}
+
+func subject(c baseline.Comparison) string {
+	switch c.Metric {
+	case baseline.TTFW:
+		return "time to first word"
+	case baseline.Cost:
+		return "cost per turn"
+	}
+	return "tool choice in " + *c.Set
+}
