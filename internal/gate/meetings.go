@@ -185,3 +185,10 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	}
 	return meetings
 }
+
+// onTrial reports whether an unchanged kind meets a rival that is new or edited, and that this run may pass.
+func (p *Plan) onTrial(owner *turn.Kind, rivals []string) bool {
+	return p.byName[owner.Name].unchanged && slices.ContainsFunc(rivals, func(name string) bool {
+		return p.byName[name].evaluated && p.byName[name].isEditedSincePass()
+	})
+}

@@ -208,6 +208,7 @@ func (p *Plan) finish() *Plan {
 	}
 	if p.blamesRivals {
 		w.Diagnosis = p.rules.diagnosis(p.Workspace.Platform.Rules().OffersAllTools)
+		w.Diagnosis.OnTrial = p.onTrial
 	}
 	if p.recordsPasses {
 		w.Diagnosis.Unedited = p.unedited()

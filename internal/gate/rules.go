@@ -112,7 +112,12 @@ func (r *rules) diagnosis(oneScene bool) *trial.Diagnosis {
 		Alone: r.alone,
 		// Some calls go astray to any rival that is bound. One that takes over a quarter of them does harm.
 		Theft: scoring.Between(0.985, 0.72, falsePass, 0.0001),
-		Fall:  func(usual float64) scoring.Walk { return fall(min(usual, usualWithoutHistory), loss, falsePass, 0.002) },
+		Fall: func(usual float64, closely bool) scoring.Walk {
+			if usual = min(usual, usualWithoutHistory); closely {
+				return fall(usual, loss, 0.1, 0.002)
+			}
+			return fall(usual, loss, falsePass, 0.002)
+		},
 		Rules: baseline.Rules{ChoiceOnly: true, MinSamples: 2, Margins: workspace.Margins{Choice: rivalMargin}, Bar: baseline.Doubted, Questions: r.pairs},
 	}
 }

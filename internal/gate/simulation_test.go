@@ -93,6 +93,10 @@ var scenarios = []scenario{
 		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Taker: w.name(i) + "_read_notes", Takes: 0.3})
 		return w.fails(i)
 	}, 0.85, 0},
+	{"The same, but it only distracts from those asks", 1, func(w *world, i int) (bool, *result.Result) {
+		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Rate: func(usual float64) float64 { return 0.7 * usual }})
+		return w.fails(i)
+	}, 0.85, 0},
 	{"A theft fails the gate, and is undone: green", 1, func(w *world, i int) (bool, *result.Result) {
 		before := w.ws
 		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Taker: w.name(i) + "_read_notes", Takes: 0.8})

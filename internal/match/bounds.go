@@ -100,7 +100,7 @@ func startsWhole(before, phrase string) bool {
 	switch mark {
 	case '.': // 1.80 or .80, but not "No.80"
 		return unicode.IsLetter(last(beforeMark)) || last(beforeMark) == '.'
-	case ',', ':':
+	case ',', ':', '^':
 		return !unicode.IsDigit(last(beforeMark))
 	}
 	return !endsInMinus(before) && !joined(mark, first(phrase))
@@ -110,7 +110,7 @@ var (
 	plainNumber  = regexp.MustCompile(`^\PL*\d$`)
 	wholeNumber  = regexp.MustCompile(`(^|[^.\d])\d+$`)
 	zeroFraction = regexp.MustCompile(`^\.0+`)
-	moreOfNumber = regexp.MustCompile(`^[.,:]?\d`)
+	moreOfNumber = regexp.MustCompile(`^[.,:^]?\d`)
 )
 
 func endsWhole(phrase, after string) bool {

@@ -41,6 +41,7 @@ func TestSays(t *testing.T) {
 		{"iptal", []string{"İptal edildi."}, nil},
 		{"safe", nil, []string{"un**safe**"}},
 		{"25", nil, []string{"2⁵"}},
+		{"2", nil, []string{"2⁵", "10^2"}},
 		{"bob@x.com", []string{"to bob@x.com."}, []string{"jim.bob@x.com"}},
 		{"19.9", []string{"$19.90", "19.90 €"}, []string{"version 19.90", "$19.905"}},
 		{"get_order", []string{`get\_order`}, nil},

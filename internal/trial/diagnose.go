@@ -84,10 +84,10 @@ func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own boo
 // lookForHarm takes a few more samples of asks that have missed, and compares the scene with and without a rival if they go on missing.
 // It looks for thefts only if the asks are of one Set, since a rival takes those of the tools that it resembles.
 func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneSet bool) {
-	series, missed, usual := make([]*Series, len(held)), 0, 0.0
+	series, missed, misses, usual := make([]*Series, len(held)), 0, 0, 0.0 // asks that missed, and samples that did
 	for i, f := range held {
 		series[i], usual = f.Series, usual+f.Ask.Usual/float64(len(held))
-		missed += min(f.Series.Tally().Failed(), 1)
+		missed, misses = missed+min(f.Series.Tally().Failed(), 1), misses+f.Series.Tally().Failed()
 	}
 	if missed == 0 && len(b.OnRecord) == 0 {
 		return
@@ -109,7 +109,8 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 			suspects = append(suspects, taker)
 		}
 	}
-	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && missed > 1 && fails(d.Diagnosis.Fall(usual), passed)
+	closely := d.Diagnosis.OnTrial(b.Kind, in.rivals)
+	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && (missed > 1 || closely && misses > 1) && fails(d.Diagnosis.Fall(usual, closely), passed)
 	in.prove(ctx, suspects, fell)
 }
 

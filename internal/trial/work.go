@@ -190,8 +190,10 @@ type Diagnosis struct {
 	// Theft tests how often one rival took the samples, and Fall how often they passed. If either test fails, the scene is
 	// compared with and without the rival by the Rules. Only that comparison can prove a harm.
 	Theft scoring.Walk
-	Fall  func(usual float64) scoring.Walk
+	Fall  func(usual float64, closely bool) scoring.Walk
 	Rules baseline.Rules
+	// OnTrial reports whether the run is there to judge a change to one of an owner's rivals. A fall is then looked for closely.
+	OnTrial func(owner *turn.Kind, rivals []string) bool
 	// Unedited, if it is not nil, returns the rivals of an owner that have been edited since they last passed, and the assistant
 	// with their earlier texts. An edit can take away words that helped an ask, which no scene without the rival would show.
 	Unedited func(owner *turn.Kind, rivals []string) ([]string, *Side)
