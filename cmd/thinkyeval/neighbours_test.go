@@ -222,3 +222,12 @@ func TestALostBaselineFailsTheKindThatTookItsCasesAndPassesNoOther(t *testing.T)
 	s.Kind("boiler").Guide = guide
 	s.run(0, "gate --concurrency 20")
 }
+
+func TestACaseThatCannotBeScreenedLeavesTheNeighbourUndecided(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.sides(except("day 3", steps()), except("day 3", steps()))
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day 3", always(badRequest("no"))), except("day 3", steps()))
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(3, "gate --concurrency 20").kinds("alarm=skipped boiler=undecided")
+}

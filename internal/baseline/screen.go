@@ -5,7 +5,8 @@ package baseline
 func LooksWorse(cases []Case, rules Rules) bool {
 	tallies := make([]*tally, len(cases))
 	for i := range cases {
-		for tallies[i] = (&tally{Case: &cases[i]}); tallies[i].hasUnread(); {
+		tallies[i] = &tally{Case: &cases[i]}
+		for tallies[i].hasUnread() {
 			tallies[i].read()
 		}
 	}

@@ -1,8 +1,6 @@
 package scoring
 
-import (
-	"slices"
-)
+import "slices"
 
 // Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
 // Stored runs hold these numbers, so a new one goes at the end.

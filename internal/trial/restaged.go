@@ -27,8 +27,11 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 	d.inParallel(len(cases), func(i int) {
 		cs := cases[i]
 		series[i] = d.Sampler.open(c.trials(cs)[0], cs.Ask, c.Name+" screen")
-		d.Sampler.extend(ctx, series[i], 1)
+		doubted[i] = !d.Sampler.extend(ctx, series[i], 1)
 	})
+	if slices.Contains(doubted, true) {
+		return false
+	}
 	var earlier scoring.Tally
 	for _, cs := range cases { // each case weighs the same, however many rounds it had
 		earlier = earlier.Plus(scoring.Count(cs.Earlier[0][max(len(cs.Earlier[0])-c.Rules.MinSamples, 0):]))
