@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -276,5 +277,28 @@ func TestTheLastPassKeepsItsProfileContextAndDate(t *testing.T) {
 			edit(s)
 			s.run(1, "gate").says("with the texts that last passed")
 		})
+	}
+}
+
+func TestARenamedToolIsComparedWithItsLastPass(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*testspace.Kind){
+		"alone":                 func(*testspace.Kind) {},
+		"with its description":  func(k *testspace.Kind) { k.Tools[0].Description += " It is loud." },
+		"with its ask reworded": func(k *testspace.Kind) { k.Asks[0]["ask"] = "Show me the alarm chart now." },
+	} {
+		for exit, harmful := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", harmful: ", harmful), func(t *testing.T) {
+				s := newSite(t, 1)
+				missesSomeCharts(s, func(req *request) bool { return harmful && slices.Contains(req.Tools, "alarm_read_graph") })
+				s.run(0, "gate")
+				alarm := s.Kind("alarm")
+				alarm.Tools[0].Name, alarm.Asks[0]["must_pick"] = "alarm_read_graph", "alarm_read_graph"
+				edit(alarm)
+				if out := s.run(exit, "gate"); harmful {
+					out.says("with the texts that last passed")
+				}
+			})
+		}
 	}
 }

@@ -88,7 +88,7 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	if k.lastPass == nil || !k.isEditedSincePass() {
 		return
 	}
-	old, f, names := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant), k.earlierNames()
+	old, f, names := k.texts().Contribution, p.earlierAssistant(k.lastPass.Detail.Assistant), k.renames()
 	k.edits = slices.Concat(contributionEdits(&old, &k.Contribution), assistantEdits(f.texts, p.assistantTexts()))
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
 		x.Before, x.Together = p.sideBefore(f, k), p.together(k, f)
@@ -99,13 +99,11 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		}
 		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
-	x.NamesOnly = namesOnly(k, x.Before, k.isRestaged() || f.texts.Assistant.Now != p.Workspace.Platform.Assistant.Now)
-	if len(names) > 0 {
-		x.Counterparts = map[*trial.Ask]*trial.Ask{}
-		for _, ask := range k.asks {
-			x.Counterparts[ask] = trial.NewAsks([]*workspace.Ask{names.Renamed(ask.Ask)})[0]
-		}
+	x.Counterparts = k.counterparts()
+	for ask, was := range x.Counterparts {
+		k.recallRate(ask, was)
 	}
+	x.NamesOnly = namesOnly(k, x, k.isRestaged() || f.texts.Assistant.Now != p.Workspace.Platform.Assistant.Now)
 	var sets []string
 	edited := map[string]bool{}
 	for _, ask := range k.asks {
@@ -118,20 +116,6 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		w := p.rules.watch(set, edited[set], !p.force && k.hasOnRecord(versions.Failure{Set: set}))
 		w.Skip, x.Watches = isNew, append(x.Watches, w)
 	}
-}
-
-// earlierNames maps today's name of each tool that a clash of names has since prefixed, or no longer does, to its name in the last pass.
-func (k *Kind) earlierNames() workspace.Renaming {
-	names := workspace.Renaming{}
-	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Name+"__") }
-	for _, now := range k.Contribution.Tools {
-		for _, then := range k.texts().Contribution.Tools {
-			if now.Name != then.Name && bare(now) == bare(then) && toolOf(&k.Contribution, then.Name) == nil {
-				names[now.Name] = then.Name
-			}
-		}
-	}
-	return names
 }
 
 // together returns what else has changed in the own scenes of a kind's asks, or nil if no other kind there has.
@@ -175,7 +159,7 @@ func (p *Plan) unedited() func(*turn.Kind, []string) ([]string, *trial.Side) {
 // asLastPassed returns the kind with the texts, the context and the profile of its last pass. Where the ledger lacks one, today's stands in.
 func (k *Kind) asLastPassed() *workspace.Kind {
 	was, texts := *k.Kind, k.texts()
-	was.Contribution, was.Version, was.Results = texts.Contribution, k.lastPass.Version, k.earlierNames().RenamedResults(k.Results)
+	was.Contribution, was.Version, was.Results = texts.Contribution, k.lastPass.Version, k.renames().RenamedResults(k.Results)
 	was.Profile, was.Contribution.Status = *cmp.Or(texts.Profile, &k.Profile), k.Contribution.Status
 	if was.Contribution.Context == nil && slices.Equal(was.Contribution.Shares, k.Contribution.Shares) {
 		was.Contribution.Context = k.Contribution.Context
@@ -203,11 +187,14 @@ func expectsArgs(ask *workspace.Ask) bool {
 
 // namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and may
 // be written for another schema, or if restaged another context, profile or date. The last pass could only fail them, and so would make any loss look like a gain.
-func namesOnly(k *Kind, before *trial.Side, restaged bool) map[*trial.Ask]bool {
+func namesOnly(k *Kind, x *trial.Examination, restaged bool) map[*trial.Ask]bool {
 	marked := map[*trial.Ask]bool{}
 	for _, ask := range k.asks {
-		reshaped := slices.ContainsFunc(k.edits, func(e result.Edit) bool { return e.What == schemaEdit && ask.Wants(e.Tool) })
-		if (restaged || expectsArgs(ask.Ask) && reshaped) && k.history(ask).Samples == 0 || before != nil && before.LacksIntent(ask.Intent) {
+		reshaped := slices.ContainsFunc(k.edits, func(e result.Edit) bool {
+			return (e.What == schemaEdit || k.renames()[e.Tool] != "") && ask.Wants(e.Tool)
+		})
+		isNew := k.history(cmp.Or(x.Counterparts[ask], ask)).Samples == 0
+		if (restaged || expectsArgs(ask.Ask) && reshaped) && isNew || x.Before != nil && x.Before.LacksIntent(ask.Intent) {
 			marked[ask] = true
 		}
 	}

@@ -33,8 +33,9 @@ type standing struct {
 
 	lastPass *versions.Event // the Accepted event that a change is compared with, or nil
 	texts    func() versions.Texts
-	reworded func() bool           // the model is told something else of it than then
-	rates    func() versions.Rates // of its asks since then
+	reworded func() bool               // the model is told something else of it than then
+	rates    func() versions.Rates     // of its asks since then
+	renames  func() workspace.Renaming // from the names of its tools today to those then
 }
 
 // lookUp works out a kind's conditions, and reads what the history says of it.
@@ -68,6 +69,7 @@ func (p *Plan) lookUp(k *Kind) {
 	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
 	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.texts().Contribution) != seen || k.isRestaged() })
+	k.renames = sync.OnceValue(k.findRenames)
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}
 		if k.lastPass != nil {
@@ -198,6 +200,11 @@ func (k *Kind) history(ask *trial.Ask) scoring.Tally { return k.rates().Of(ask.D
 // recallRates tells the engine how each of the kind's asks usually does.
 func (k *Kind) recallRates() {
 	for _, ask := range k.asks {
-		ask.Usual, ask.Known = usual(k.history(ask)), k.history(ask).Samples
+		k.recallRate(ask, ask)
 	}
+}
+
+// recallRate gives an ask the history that the ledger has of it as it was then.
+func (k *Kind) recallRate(ask, was *trial.Ask) {
+	ask.Usual, ask.Known = usual(k.history(was)), k.history(was).Samples
 }
