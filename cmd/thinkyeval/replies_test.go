@@ -49,6 +49,7 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 	const (
 		ran, ranBlock = `{"type":"mcp_call","name":"alarm_read_chart","arguments":"{}","output":"ok"}`, `{"type":"mcp_tool_use","id":"a","name":"alarm_read_chart","input":{}}`
 		executed      = `{"executed_tools":[{"index":0,"name":"alarm_read_chart","arguments":"{}"}]}`
+		looked        = `{"type":"mcp_call","name":"read_docs","arguments":"{}","output":"ok"}`
 		commentary    = `,"phase":"commentary"`
 	)
 	forbid, eighty := obj{"must_not_pick": "*"}, obj{"must_pick": "alarm_read_chart", "says": "eighty"}
@@ -77,15 +78,19 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		"a change made twice": {"responses", obj{"must_pick": "alarm_read_notes"}, response(
 			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{\"limit\":\"x\"}","output":"ok"}`,
 			`{"type":"mcp_call","name":"alarm_read_notes","arguments":"{}","output":"ok"}`, said("Done.", "")), 1},
-		"a wanted MCP call":          {"responses", eighty, response(ran, said("Eighty.", "")), 0},
-		"a wanted MCP block":         {"messages", eighty, message(ranBlock, block("Eighty.")), 0},
-		"a guess before the call":    {"responses", eighty, response(said("Eighty?", ""), ran, said("Ninety.", "")), 1},
-		"a guess before the block":   {"messages", eighty, message(block("Eighty?"), ranBlock, block("Ninety.")), 1},
-		"a guess in commentary":      {"responses", obj{"says": "eighty"}, response(said("Eighty?", commentary), said("Ninety.", "")), 1},
-		"commentary alone":           {"responses", forbid, response(said("Let me see.", commentary)), 1},
-		"an incomplete message":      {"responses", forbid, response(said("You are", `,"status":"incomplete"`)), 1},
-		"a word that ends a message": {"responses", obj{}, response(said("A zebra", ""), said("Done.", "")), 1},
-		"a word that ends a block":   {"messages", obj{}, message(block("A zebra"), block("Done.")), 1},
+		"a wanted MCP call":             {"responses", eighty, response(ran, said("Eighty.", "")), 0},
+		"a first call that came second": {"responses", obj{"must_pick": "alarm_read_chart", "first_call": true}, response(looked, ran, said("Done.", "")), 1},
+		"one after an allowed call":     {"responses", obj{"must_pick": "alarm_read_chart", "first_call": true, "allow": "read_docs"}, response(looked, ran, said("Done.", "")), 0},
+		"one that came first":           {"responses", obj{"must_pick": "alarm_read_chart", "first_call": true}, response(ran, looked, said("Done.", "")), 0},
+		"a phrase in a comment":         {"responses", eighty, response(ran, said("Done. <!-- eighty -->", "")), 1},
+		"a wanted MCP block":            {"messages", eighty, message(ranBlock, block("Eighty.")), 0},
+		"a guess before the call":       {"responses", eighty, response(said("Eighty?", ""), ran, said("Ninety.", "")), 1},
+		"a guess before the block":      {"messages", eighty, message(block("Eighty?"), ranBlock, block("Ninety.")), 1},
+		"a guess in commentary":         {"responses", obj{"says": "eighty"}, response(said("Eighty?", commentary), said("Ninety.", "")), 1},
+		"commentary alone":              {"responses", forbid, response(said("Let me see.", commentary)), 1},
+		"an incomplete message":         {"responses", forbid, response(said("You are", `,"status":"incomplete"`)), 1},
+		"a word that ends a message":    {"responses", obj{}, response(said("A zebra", ""), said("Done.", "")), 1},
+		"a word that ends a block":      {"messages", obj{}, message(block("A zebra"), block("Done.")), 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 1)

@@ -103,20 +103,23 @@ func startsWhole(before, phrase string) bool {
 	case ',', ':', '^':
 		return !unicode.IsDigit(last(beforeMark))
 	}
-	return !endsInMinus(before) && !joined(mark, first(phrase))
+	return !endsInMinus(before) && !beforeExponent.MatchString(before[max(len(before)-3, 0):]) && !joined(mark, first(phrase))
 }
 
 var (
-	plainNumber  = regexp.MustCompile(`^\PL*\d$`)
-	wholeNumber  = regexp.MustCompile(`(^|[^.\d])\d+$`)
-	zeroFraction = regexp.MustCompile(`^\.0+`)
-	moreOfNumber = regexp.MustCompile(`^[.,:^]?\d`)
+	plainNumber    = regexp.MustCompile(`^\PL*\d$`)
+	wholeNumber    = regexp.MustCompile(`(^|[^.\d])\d+$`)
+	plusOrSharp    = regexp.MustCompile(`^(\+\+|#\B)`) // as in C++ and C#
+	zeroFraction   = regexp.MustCompile(`^\.0+`)
+	moreOfNumber   = regexp.MustCompile(`^([.,:^]|e[-+]?)?\d`)
+	beforeExponent = regexp.MustCompile(`\de[-+]$`)
 )
 
 func endsWhole(phrase, after string) bool {
 	if !unicode.IsDigit(last(phrase)) {
 		negated := last(phrase) == 'n' && strings.HasPrefix(after, "'t") // "can" is not in "can't"
-		return !negated && !joined(last(phrase), first(after))
+		sharpened := unicode.IsLetter(last(phrase)) && plusOrSharp.MatchString(after)
+		return !negated && !sharpened && !joined(last(phrase), first(after))
 	}
 	if wholeNumber.MatchString(phrase) { // 80 is in "80.0"
 		after = after[len(zeroFraction.FindString(after)):]

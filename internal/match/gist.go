@@ -1,15 +1,18 @@
 package match
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
 // gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
-// change a meaning: a number's sign and point, the gap between two numbers, and symbols such as + and %.
+// change a meaning: a number's sign and point, the gap between two numbers, symbols such as + and %, and all of an email address.
 func gist(s string) string {
-	s = plain(s)
+	if s = strings.TrimSpace(plain(s)); mailAddress.MatchString(s) { // jo.ann@ and joann@ are two people
+		return s
+	}
 	var kept []rune
 	gap := false
 	for i, r := range s {
@@ -25,10 +28,12 @@ func gist(s string) string {
 		kept, gap = append(kept, r), false
 	}
 	if len(kept) == 0 { // a text of nothing but punctuation, such as a separator, is like only itself
-		return strings.TrimSpace(s)
+		return s
 	}
 	return string(kept)
 }
+
+var mailAddress = regexp.MustCompile(`^[^\s@]+@[^\s@]+\.\pL+$`)
 
 func isFiller(before, r rune, after string) bool {
 	switch r {

@@ -57,6 +57,24 @@ func (t Text) Says(phrase string) bool {
 	return has(t.bare, want.bare, standsAlone)
 }
 
+// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment
+// and a link's target are not shown, so they count only for a phrase that is an address or markup.
+func Shows(reply string) func(phrase string) bool {
+	whole := NewText(reply)
+	shown := whole
+	if unshown.MatchString(reply) {
+		shown = NewText(unshown.ReplaceAllString(reply, "$1 "))
+	}
+	return func(phrase string) bool {
+		return shown.Says(phrase) || addressOrMarkup.MatchString(phrase) && whole.Says(phrase)
+	}
+}
+
+var (
+	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
+	addressOrMarkup = regexp.MustCompile(`[/<\]]|\.\pL`)
+)
+
 var boldOrCode = regexp.MustCompile("\\*\\*([\\pL\\pN][^*]*)\\*\\*|`([^`]+)`")
 
 var (

@@ -51,6 +51,8 @@ func TestSays(t *testing.T) {
 		{"Done!", []string{"Done!!"}, nil},
 		{"-5", []string{"It is -5."}, []string{"1-5"}},
 		{"safe", nil, []string{"non-safe"}},
+		{"5", []string{"5 eggs", "5em"}, []string{"5e-3", "5E3", "1e-5", "1.2e+5"}},
+		{"C", []string{"C, not Go", "Plan C#2"}, []string{"C++", "in C#."}},
 		{"23", nil, []string{"2*3"}},
 	} {
 		for want, texts := range map[bool][]string{true: c.in, false: c.not} {
@@ -58,6 +60,19 @@ func TestSays(t *testing.T) {
 				if NewText(text).Says(c.phrase) != want {
 					t.Errorf("%q says %q: want %v", text, c.phrase, want)
 				}
+			}
+		}
+	}
+}
+
+func TestShows(t *testing.T) {
+	for want, pairs := range map[bool][][2]string{
+		true:  {{"80", "[80 degrees](/a)"}, {"x.com/a", "[Here](https://x.com/a)"}, {"<!-- todo -->", "<!-- TODO -->"}, {"80", "f[0](80)"}, {"80", "https://x.com/80"}},
+		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}},
+	} {
+		for _, p := range pairs {
+			if Shows(p[1])(p[0]) != want {
+				t.Errorf("%q shows %q: want %v", p[1], p[0], want)
 			}
 		}
 	}
@@ -72,11 +87,11 @@ func TestMaySay(t *testing.T) {
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
 			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"50 €", "50€"}, {"1250", "1.250,00 €"}, {"-5", "気温は-5度です"}, {"-80", "It is -$80."}, {"€80", "€ 80"}, {"refund issued", `{"a":"Done.\nRefund issued."}`},
-			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
+			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"order 7", "Order #7"}, {"api key", "Your API_KEY is"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
 			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},
-			{"*.log", "app.log"}, {"10.0.0.1", "10.0.0.10"}, {"80 kg", "180kg"}, {"80 k", "80kg"}, {"4242", "ab4242"}, {"4242", "xx14242"}, {"xx42", "42"},
+			{"*.log", "app.log"}, {"10.0.0.1", "10.0.0.10"}, {"80 kg", "180kg"}, {"80 k", "80kg"}, {"4242", "ab4242"}, {"4242", "xx14242"}, {"xx42", "42"}, {"user_id", "your user ID"}, {"#7", "7 rows"},
 		},
 	} {
 		for _, p := range pairs {
@@ -99,11 +114,11 @@ func TestLike(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
-			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"café", "CAFE\u0301"},
+			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
 		},
 		false: {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
-			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""},
+			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 		},
 	} {
 		for _, p := range pairs {

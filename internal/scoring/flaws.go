@@ -68,7 +68,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 		}
 	}
 	words, _ := r.missingWords(last.answer())
-	return flaws | flawIf(flaws == 0 && r.Ask.InOrder && !p.inOrder(), WrongArguments) | flawIf(words != "" || r.unanswered(last) != "", MissingWords)
+	return flaws | flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(words != "" || r.unanswered(last) != "", MissingWords)
 }
 
 func flawIf(has bool, flaw Flaws) Flaws {

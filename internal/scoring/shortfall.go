@@ -21,13 +21,26 @@ func (r *Rubric) shortfall(p *pairing, last Step) Outcome {
 			return r.whyMissed(p, e, last)
 		}
 	}
-	if r.Ask.InOrder && !p.inOrder() {
-		return Outcome{Cause: WrongOrder, Reason: "called the wanted tools in another order, or without waiting for the result of the one before"}
+	if reason := r.outOfOrder(p); reason != "" {
+		return failure(WrongOrder, reason)
 	}
 	if reason := r.unanswered(last); reason != "" {
 		return Outcome{Cause: NoAnswer, Reason: reason}
 	}
 	return failure(r.missingWords(last.answer()))
+}
+
+// outOfOrder says how the wanted calls break in_order or first_call, or returns "". A deployed assistant that runs its own
+// tools does not tell where its first reply ended, so only an expected or allowed call may come ahead of a wanted one.
+func (r *Rubric) outOfOrder(p *pairing) string {
+	if r.Ask.InOrder && !p.inOrder() {
+		return "called the wanted tools in another order, or without waiting for the result of the one before"
+	}
+	i := slices.IndexFunc(p.made, func(c *madeCall) bool { return c.RanThere && !c.paired && !slices.ContainsFunc(c.as, r.allows) })
+	if r.Ask.FirstCall && i >= 0 && slices.ContainsFunc(p.made[i:], func(c *madeCall) bool { return c.paired }) {
+		return fmt.Sprintf("ran %.80s ahead of a wanted call, so that call is not known to be in the first reply", p.made[i].Tool)
+	}
+	return ""
 }
 
 func failure(cause Cause, reason string) Outcome { return Outcome{Cause: cause, Reason: reason} }

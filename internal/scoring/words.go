@@ -29,9 +29,9 @@ func (r *Rubric) missingWords(answer string) (Cause, string) {
 	if len(r.Ask.Says) == 0 {
 		return "", ""
 	}
-	text := match.NewText(answer)
+	shows := match.Shows(answer)
 	for _, phrase := range r.Ask.Says {
-		if !slices.ContainsFunc(phrase, text.Says) {
+		if !slices.ContainsFunc(phrase, shows) {
 			return WrongAnswer, fmt.Sprintf(`the answer does not say "%s"`, strings.Join(phrase, `" or "`))
 		}
 	}
