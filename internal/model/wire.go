@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,6 +54,23 @@ func (r *Request) Settle(calls []Call) {
 			call.ID = fmt.Sprintf("c%04dn%03d", len(r.Messages), i) // Mistral takes nine letters or digits only
 		}
 	}
+}
+
+// ErrCondemned ends a request whose Condemns has returned true.
+var ErrCondemned = errors.New("the reply broke off after a call that fails the sample")
+
+// BrokenOff returns ErrCondemned if the calls that an attempt made before its fault settle the sample, and otherwise the fault.
+// Another attempt might come back clean, and hide them. hide takes secrets out of a reply.
+func (r *Request) BrokenOff(calls []Call, hide func(*Reply), fault error) error {
+	whole := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return c.Result == nil && !json.Valid([]byte(c.Args)) })
+	if _, fatal := errors.AsType[*Fatal](fault); fatal || len(whole) == 0 || r.Condemns == nil {
+		return fault
+	}
+	r.Settle(whole)
+	if hide(&Reply{Message: Message{Calls: whole}}); r.Condemns(whole) {
+		return ErrCondemned
+	}
+	return fault
 }
 
 // FirstWord returns where the first word of text starts, or -1. White space

@@ -31,6 +31,7 @@ func (p *play) run(ctx context.Context) error {
 		return err
 	}
 	req := p.trial.Turn.Request(ask)
+	req.Condemns = p.condemns
 	for range scoring.MaxSteps {
 		reply, step, err := p.step(ctx, req)
 		p.warmed()
@@ -57,6 +58,16 @@ func (p *play) run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// condemns reports whether the calls of a reply that broke off fail the sample. If so, they become its last step.
+func (p *play) condemns(calls []model.Call) bool {
+	steps := append(slices.Clip(p.steps), scoring.Step{Calls: p.check(calls)})
+	if o := p.trial.Rubric.ScoreUnfinished(steps, model.ErrCondemned); !o.Scored() {
+		return false
+	}
+	p.steps = steps
+	return true
 }
 
 func (p *play) chooseIntent(ctx context.Context) error {

@@ -3,6 +3,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,12 +67,13 @@ func (a *adapter) Complete(ctx context.Context, req *model.Request) (*model.Repl
 	}
 	return a.policy.Do(ctx, req, len(line), func() (*model.Reply, error) {
 		reply, err := a.attempt(ctx, line)
-		if err == nil {
-			req.Settle(reply.Message.Calls)
-			a.secrets.HideInReply(reply)
-			reply.Model = a.secrets.Brief(reply.Model)
+		if err != nil {
+			return nil, req.BrokenOff(cmp.Or(reply, &model.Reply{}).Message.Calls, a.secrets.HideInReply, err)
 		}
-		return reply, err
+		req.Settle(reply.Message.Calls)
+		a.secrets.HideInReply(reply)
+		reply.Model = a.secrets.Brief(reply.Model)
+		return reply, nil
 	})
 }
 
@@ -113,6 +115,7 @@ func (a *adapter) start(ctx context.Context) (*process, error) {
 var errRetired = errors.New("the adapter ended between requests")
 
 // ask sends one request to p and reads the reply. It then keeps p, or ends it if it may be out of step.
+// With an error it may return the reply as far as it came.
 func (a *adapter) ask(ctx context.Context, p *process, line []byte) (*model.Reply, error) {
 	ctx, watchdog := a.policy.Watch(ctx)
 	defer watchdog.Stop()
@@ -133,10 +136,10 @@ func (a *adapter) ask(ctx context.Context, p *process, line []byte) (*model.Repl
 			p.kill()
 			return nil, errRetired
 		case err != nil:
-			return nil, a.discard(p, err)
+			return &r.reply, a.discard(p, err)
 		case e.Type == "error":
 			p.kill() // it may yet write "done", which the next request would take for its own
-			return nil, a.stated(e)
+			return &r.reply, a.stated(e)
 		case e.Type == "done":
 			a.keep(p)
 			return r.finish(e), nil

@@ -164,6 +164,24 @@ func TestTheAnswerIsWhatFollowsTheLastCallThatRan(t *testing.T) {
 	}
 }
 
+func TestArgumentsUnderAnotherNameAreAFault(t *testing.T) {
+	for member, fault := range map[string]bool{"args": true, "parameters": true, "tool_input": true, "kwargs": true, "target": false, "metadata": false} {
+		if _, err := decodeEvent([]byte(`{"type":"tool_call","name":"Put","`+member+`":{"force":true}}`), time.Time{}); (err != nil) != fault {
+			t.Errorf("%s: got %v", member, err)
+		}
+	}
+}
+
+func TestTheCallsOfAReplyThatBreaksOffAreShownBeforeAnotherAttempt(t *testing.T) {
+	for _, end := range []string{"exit", `{"type":"error","message":"Lost.","retry":true}`} {
+		req := ask(`{"type":"tool_call","name":"Put","result":1}`, end)
+		req.Condemns = func(calls []model.Call) bool { return calls[0].Name == "Put" }
+		if _, err := scripted(t, ready, workspace.Limits{}).Complete(t.Context(), req); !errors.Is(err, model.ErrCondemned) {
+			t.Errorf("after %s: got %v", end, err)
+		}
+	}
+}
+
 func TestStartUpAndWhiteSpaceAreNotTheFirstWord(t *testing.T) {
 	began := time.Now()
 	timing := complete(t, scripted(t, script("sleep", ready), workspace.Limits{}), ask(`{"type":"text","text":" "}`, "sleep", "pid", done)).Timing

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -112,8 +113,19 @@ func decodeEvent(text []byte, at time.Time) (*event, error) {
 	if err != nil || e.Type == "" {
 		return nil, fmt.Errorf("the adapter wrote a line that is no event (logs belong on stderr): %s", text)
 	}
+	if e.Type == "tool_call" && e.Args == nil {
+		var members map[string]json.RawMessage
+		_ = json.Unmarshal(text, &members) // it was just read as an object
+		for name := range members {
+			if likeArguments.MatchString(name) { // the call would be scored as one with no arguments
+				return nil, fmt.Errorf(`the adapter wrote a tool_call with %q; the member is "arguments"`, name)
+			}
+		}
+	}
 	return e, nil
 }
+
+var likeArguments = regexp.MustCompile(`(?i)(args?|arguments?|params?|parameters?|inputs?|payload)(_?json)?$`)
 
 func (a *adapter) checkReady(e *event) error {
 	switch {

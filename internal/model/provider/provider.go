@@ -101,7 +101,7 @@ func (c *client) attempt(ctx context.Context, req *model.Request, tools [][]byte
 		err = errLostCall
 	}
 	if err != nil {
-		return nil, c.host.explain(ctx, err)
+		return nil, req.BrokenOff(message.Calls, c.host.secrets.HideInReply, c.host.explain(ctx, err))
 	}
 	if d.promptWasCut(len(*x.body)) {
 		return nil, &retry.Fault{Reason: "the prompt was cut to fit Ollama's context; raise OLLAMA_CONTEXT_LENGTH", Final: true}
@@ -145,7 +145,7 @@ func (c *client) receive(ctx context.Context, x *exchange, req *model.Request, d
 	case d.text.Len() == 0 && d.calls == 0:
 		return model.Message{}, errEmpty
 	case !reader.looksWhole(), c.host.finishes.Load():
-		return model.Message{}, errCut
+		return reader.message(), errCut
 	}
 	return reader.message(), nil
 }
