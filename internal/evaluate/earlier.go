@@ -9,6 +9,7 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/gate"
 	"github.com/thinkyeval/thinkyeval/internal/runs"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -105,6 +106,9 @@ func (s *session) canResume(run *runs.Run) error {
 	}
 	if name := s.plan.Unidentified(); name != "" {
 		return fmt.Errorf("cannot resume: %s has no revision, so nothing shows that it is still the assistant of run %s; give it one, and run it again without --resume", name, run.ID)
+	}
+	if run.Verdict == scoring.Pass && run.Reached >= len(s.plan.Work.Screens) {
+		return fmt.Errorf("nothing to resume: run %s finished and passed; run it again without --resume", run.ID)
 	}
 	s.begun = run.Reached
 	return nil
