@@ -192,13 +192,15 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 		"no call, and now another kind's tool":     {steps(), steps(other), 1},
 		"its other read, and now another's tool":   {steps(call("alarm_read_notes")), steps(other), 1},
 		"a missed phrase, and now a forbidden one": {steps(right), steps(right, reply{Text: "A zebra."}), 1},
+		"a missed phrase, and now no answer":       {steps(right), steps(right, reply{Text: "..."}), 1},
+		"a rival's tool, and now a forbidden one":  {steps(other), steps(call("boiler_read_notes")), 1},
 		"no call, and now only a missed phrase":    {steps(), steps(right), 0},
 		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
 		"another kind's tool, and now no call":     {steps(other), steps(), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 2)
-			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty"})
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty", "must_not_pick": "boiler_read_notes"})
 			s.on("Probe", func(req *request) reply {
 				if strings.Contains(req.System, "It is loud.") {
 					return c.now(req)

@@ -157,10 +157,10 @@ func TestOnPlainANeighboursInstructionsAreScreened(t *testing.T) {
 	}
 }
 
-func TestOnPlainAChangeWithNoAskIsUndecided(t *testing.T) {
+func TestOnPlainAKindWithNoAskIsUndecided(t *testing.T) {
 	s := plainShop(t)
 	s.Files["evals/alarm/asks.json"] = nil
-	s.run(0, "gate")
+	s.run(3, "gate").says("has no ask")
 	s.Kind("alarm").Guide += " It is loud."
 	s.run(3, "gate").says("has no ask")
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
@@ -97,21 +99,6 @@ func TestASelectionThatCannotBePlayedIsAnError(t *testing.T) {
 	s.Kind("alarm").Asks[0]["tags"], s.Kind("alarm").Asks[1]["tags"] = "smoke", "safety"
 	s.text(2, "run --tag smoke --tag safely").says(`closest is "safety"`)
 	s.text(2, "run --scene rival-focused").says("needs another kind")
-}
-
-func TestAWaiverExcusesNoToolButItsOwn(t *testing.T) {
-	s := newSite(t, 2)
-	s.Kind("boiler").Tools[1].Effect = "propose"
-	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "agreed"}}}
-	for exit, turn := range [][]reply{{call("boiler_read_chart")}, {call("boiler_read_chart"), call("boiler_read_notes")}} {
-		s.on("alarm chart", func(req *request) reply {
-			if strings.Contains(req.System, "boiler") {
-				return steps(turn...)(req)
-			}
-			return testspace.Answer(req)
-		})
-		s.checkout().run(exit, "gate")
-	}
 }
 
 func TestAMustNotAskIsPlayedInTheHarderScenesThatItNames(t *testing.T) {
@@ -246,4 +233,76 @@ func TestAnErrorThatComesAsABareChunkIsNoShortAnswer(t *testing.T) {
 			s.run(3, "run alarm/thanks")
 		})
 	}
+}
+
+func TestOneSampleOfACriticalAskFailsTheChangedKindThatTookIt(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["critical"] = true
+	s.run(0, "gate")
+	s.Kind("boiler").Guide += " It is hot."
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && turns.Add(1) == 1 {
+			return call("boiler_read_chart")
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "gate boiler").says("boiler_read_chart took a sample of the critical ask alarm/chart")
+}
+
+func TestACallCountsThoughItsReplyBreaksOff(t *testing.T) {
+	s := newSite(t, 1)
+	s.probe(obj{"must_not_pick": "*", "critical": true})
+	for exit, tool := range []string{"read_docs", "alarm_read_chart"} {
+		var attempts atomic.Int64
+		s.on("Probe", func(*request) reply {
+			if attempts.Add(1) > 1 {
+				return reply{Text: "Done."}
+			}
+			return reply{Raw: `data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"` + tool + `","arguments":"{}"}}]}}]}` +
+				"\n\n" + `data: {"error":{"message":"Lost.","code":500}}` + "\n\n"}
+		})
+		s.run(exit, "run alarm/probe")
+	}
+}
+
+func TestAKindOutOfViewCannotTakeABaselinesCaseThroughASearch(t *testing.T) {
+	s := newSite(t, 1)
+	var cases []obj
+	for _, day := range []string{"Monday", "Tuesday", "Friday"} {
+		cases = append(cases, obj{"ask": "Probe " + day, "must_not_pick": "*", "panels": []obj{{"kind": "alarm", "focus": true}}})
+	}
+	s.addBaseline(obj{"reading": s.Kind("alarm").MoreAsks(10), "declining": cases})
+	s.sides(except("Probe", func(req *request) reply {
+		if slices.Contains(req.Tools, "boiler_read_chart") {
+			return steps(search("boiler"), call("boiler_read_chart"))(req)
+		}
+		return steps(search("boiler"))(req)
+	}), testspace.Answer)
+	s.run(0, "gate --concurrency 20")
+	s.run(0, "gate").free()
+	s.Add(2).Tools[0].Effect = "propose"
+	s.Kind("boiler").Guide = s.Kind("alarm").Guide
+	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+}
+
+func TestARunThatFinishedAndPassedIsNotResumed(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "confusion")
+	s.text(2, "confusion --resume").says("finished and passed")
+}
+
+func TestAHighFloorTakesMoreThanOneScreen(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["min_pass_rate"] = 0.95
+	s.run(0, "gate")
+	s.Kind("boiler").Guide += " It is hot."
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && strings.Contains(req.System, "It is hot.") && turns.Add(1)%3 == 0 {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "gate").kinds("alarm=skipped boiler=fail")
 }

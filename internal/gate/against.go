@@ -113,6 +113,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 				k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 			}
 		case was != nil:
+			was.Takers = ask.Takers
 			compared, r.counterparts[ask] = append(compared, ask.Ask), was
 		case k.selected:
 			unmatched = append(unmatched, ask.Ask)
@@ -155,17 +156,16 @@ func (p *Plan) planNewcomers(k *Kind, asks []*workspace.Ask) {
 	p.addScreens(p.besideRivals(k, asks, func(*Kind) bool { return true }), p.rules.screen)
 }
 
-// besideRivals returns the scenes in which asks meet the rivals that their own scenes lack. A rival that a waiver lets take an ask is left out.
+// besideRivals returns the scenes in which asks meet the rivals that their own scenes lack.
 func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool) []plan.Batch {
 	var batches []plan.Batch
 	var others []*workspace.Ask
 	for _, ask := range asks {
-		excused := p.Work.Asks[ask].Excused
-		if len(excused) == 0 {
+		if len(p.Work.Asks[ask].Excused) == 0 {
 			others = append(others, ask)
 			continue
 		}
-		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, func(r *Kind) bool { return mustMeet(r) && !slices.Contains(excused, r.Name) }, true)...)
+		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, mustMeet, true)...)
 	}
 	if len(others) == 0 {
 		return batches

@@ -27,7 +27,7 @@ func (p *Plan) prepareAsks(k *Kind) {
 			if w.TakenBy == "" {
 				ask.Waived = true
 			} else if taker := p.ownerOf(w.TakenBy); taker != nil && taker != k {
-				ask.Excused = append(ask.Excused, taker.Name)
+				ask.Takers, ask.Excused = append(ask.Takers, w.TakenBy), append(ask.Excused, taker.Name)
 			}
 		}
 	}
@@ -97,6 +97,17 @@ func (p *Plan) ownBatches(k *Kind, asks []*workspace.Ask, floor func(*trial.Ask)
 		batches = append(batches, b)
 	}
 	return withFloor(append(batches, planner.MustNots(k.entry, asks)...), floor)
+}
+
+// besideTakers returns the own scenes of those asks that a waiver lets another kind take, with that kind left
+// in. They count as no meeting, since a sample that it takes shows little of the other rivals.
+func (p *Plan) besideTakers(k *Kind, asks []*workspace.Ask) []plan.Batch {
+	asks = slices.DeleteFunc(slices.Clone(asks), func(ask *workspace.Ask) bool { return len(p.Work.Asks[ask].Excused) == 0 })
+	batches := p.Work.Side.Planner.Staged(k.entry, asks, plan.Staging{})
+	for i := range batches {
+		batches[i].Meets = nil
+	}
+	return batches
 }
 
 func withFloor(batches []plan.Batch, floor func(*trial.Ask) scoring.Walk) []*trial.Batch {

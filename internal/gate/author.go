@@ -67,7 +67,11 @@ func (p *Plan) planReplay(k *Kind, a Authoring) {
 	asks := k.pick(k.isChosen())
 	k.evaluated, k.advised, k.exam = true, true, &trial.Examination{Kind: k.entry}
 	if a.Staging.IsOwn() && !a.BindAll {
-		k.exam.Batches = p.ownBatches(k, asks, p.rules.own)
+		k.exam.Batches = withFloor(p.besideTakers(k, asks), p.rules.own)
+		for _, b := range k.exam.Batches {
+			b.Confirm = true
+		}
+		k.exam.Batches = append(k.exam.Batches, p.ownBatches(k, asks, p.rules.own)...)
 	} else {
 		k.exam.Batches = withFloor(p.Work.Side.Planner.Staged(k.entry, asks, a.Staging), p.rules.own)
 	}

@@ -99,7 +99,7 @@ func (p *Plan) planBaselines() {
 		})
 		rounds := versions.Read[versions.Rounds](matched)
 		outgrown := matched == nil || p.outgrown(b, rounds)
-		if stands && (outgrown || !p.isRedAnyway() && restaged(c, rounds)) {
+		if stands && (outgrown || !p.isRedAnyway() && p.restaged(c, rounds)) {
 			p.addAccountable(b, matched != nil || !slices.ContainsFunc(b.owners, func(k *Kind) bool { return !k.passed }))
 		}
 		if len(b.accountable) > 0 {
@@ -135,11 +135,19 @@ func (p *Plan) outgrown(b *baselinePlan, rounds versions.Rounds) bool {
 }
 
 // restaged reports whether other kinds have changed the turn of any case since these rounds were taken.
-func restaged(c *trial.Comparison, rounds versions.Rounds) bool {
+func (p *Plan) restaged(c *trial.Comparison, rounds versions.Rounds) bool {
 	return slices.ContainsFunc(c.Cases, func(cs *trial.Case) bool {
 		kept, ok := rounds.Cases[caseKey(cs)]
-		return ok && cs.Stuck == "" && kept.Trials != versions.Short(c.Trials(cs))
+		return ok && cs.Stuck == "" && kept.Trials != p.trialsOf(c, cs, kept)
 	})
+}
+
+// trialsOf digests all that some rounds of a case would depend on today. A search can reach any kind.
+func (p *Plan) trialsOf(c *trial.Comparison, cs *trial.Case, rounds versions.CaseRounds) string {
+	if slices.ContainsFunc(rounds.Sides[0], func(m versions.Measured) bool { return m.Searched }) {
+		return versions.Short(workspace.Digest([]string{c.Trials(cs), p.allKinds}))
+	}
+	return versions.Short(c.Trials(cs))
 }
 
 // intents digests the intents that kinds add to the step before every turn.
@@ -204,11 +212,11 @@ func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched vers
 			continue
 		}
 		key := caseKey(cs)
-		kept := versions.CaseRounds{Trials: versions.Short(c.Trials(cs)), Size: caseSize(c, cs)}
-		if earlier := undecided.Cases[key]; earlier.Trials == kept.Trials {
+		kept := versions.CaseRounds{Size: caseSize(c, cs)}
+		if earlier := undecided.Cases[key]; earlier.Trials == p.trialsOf(c, cs, earlier) {
 			kept = earlier
-		} else if earlier, ok := matched.Cases[key]; ok && (stands || earlier.Trials == kept.Trials) {
-			cs.Restaged, kept.Size, kept.Sides = undone || earlier.Trials != kept.Trials, earlier.Size, earlier.Sides
+		} else if earlier, ok := matched.Cases[key]; ok && (stands || earlier.Trials == p.trialsOf(c, cs, earlier)) {
+			cs.Restaged, kept.Size, kept.Sides = undone || earlier.Trials != p.trialsOf(c, cs, earlier), earlier.Size, earlier.Sides
 		}
 		for i, side := range c.Sides {
 			for _, m := range kept.Sides[i] {
@@ -228,7 +236,7 @@ func caseSize(c *trial.Comparison, cs *trial.Case) int { return c.Sides[0].Size(
 const keptRounds = 200
 
 // roundsAfter returns a baseline's rounds with those of this run, and reports whether it took any or screened a case.
-func (b *baselinePlan) roundsAfter(c *trial.Compared) (rounds versions.Rounds, adds bool) {
+func (p *Plan) roundsAfter(b *baselinePlan, c *trial.Compared) (rounds versions.Rounds, adds bool) {
 	rounds = versions.Rounds{Intents: b.rounds.Intents, Cases: map[string]versions.CaseRounds{}}
 	for i, cs := range c.Cases {
 		kept, n := b.rounds.Cases[caseKey(cs)], len(c.Rounds[i])
@@ -244,6 +252,7 @@ func (b *baselinePlan) roundsAfter(c *trial.Compared) (rounds versions.Rounds, a
 				kept.Sides[side] = append(kept.Sides[side], versions.Measure(o))
 			}
 		}
+		kept.Trials = p.trialsOf(c.Comparison, cs, kept)
 		rounds.Cases[caseKey(cs)] = kept
 	}
 	return rounds, adds

@@ -45,6 +45,7 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	}
 	if f.Own {
 		d.failedAlone[f.Ask] = true
+		d.blameTakers(k, b, f)
 		if d.blameNeeded(k, b, f.Ask) {
 			return
 		}
@@ -71,6 +72,21 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	if o := f.Series.CommonestFailure(); !d.blamesRivals && o != nil && o.Taker != "" { // an author is shown what was called, at no further cost
 		harm := &trial.Harm{Rivals: []string{o.Taker}, Staging: b.Staging, With: f.Series}
 		d.confusions = append(d.confusions, confusion{owner: k, ask: f.Ask, harm: harm, rival: o.Taker})
+	}
+}
+
+// blameTakers fails a changed kind that took a sample of an unchanged kind's critical ask. One
+// such sample fails the ask, so a theft need not be common enough for a comparison to prove it.
+func (d *Decision) blameTakers(owner *Kind, b *trial.Batch, f *trial.Finding) {
+	if !d.blamesRivals || !f.Ask.Critical || !owner.unchanged {
+		return
+	}
+	for _, o := range f.Series.Outcomes {
+		if taker := d.byName[o.Taker]; taker != nil && !taker.unchanged {
+			d.of(taker).add(scoring.Fail, "%s took a sample of the critical ask %s/%s", o.TakenBy, owner.Name, f.Ask.ID)
+			d.of(taker).blame(failureOf(owner, f.Ask, []string{o.Taker}, b.Staging))
+			return
+		}
 	}
 }
 
@@ -104,7 +120,7 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 	return nil
 }
 
-// offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names: in any
+// offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names, forbidden words or no answer: in any
 // sample if the ask is critical, and otherwise in more samples than noise would explain.
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	const noise = 0.25
@@ -113,7 +129,7 @@ func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	}
 	offences := 0
 	for _, o := range s.Outcomes {
-		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) {
+		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) || o.Flaws&(scoring.ForbiddenWords|scoring.Unanswered|scoring.UnaskedCall) != 0 {
 			offences++
 		}
 	}

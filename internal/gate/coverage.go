@@ -56,8 +56,8 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 		}
 	}
 	untested := len(k.pick(func(ask *trial.Ask) bool { return !ask.Waived })) == 0 && len(k.Contribution.Tools) > 0
-	if len(gaps) == 0 && untested && k.isEditedSincePass() {
-		gaps = append(gaps, gap{scoring.Undecided, "it has changed, and has no ask to show what that does"})
+	if len(gaps) == 0 && untested {
+		gaps = append(gaps, gap{scoring.Undecided, "it has no ask to show that its tools are picked"})
 	}
 	if full && !p.offersForbiddenTool(k) {
 		gaps = append(gaps, gap{scoring.Fail, "no must-not ask runs with a forbidden tool bound"})

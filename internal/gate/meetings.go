@@ -137,14 +137,17 @@ func (p *Plan) planOwnScenes(k *Kind, asks []*workspace.Ask, pairs []plan.Batch,
 }
 
 // pairs returns the screens of asks that have the same waivers. A rival that may take
-// them gets a scene of its own, or it would hide a theft by another.
+// them gets a scene of its own, or it would hide a theft by another. Their own scenes show a harm that takes both.
 func (p *Plan) pairs(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool, examined bool) []plan.Batch {
 	planner, excused := p.Work.Side.Planner, p.Work.Asks[asks[0]].Excused
 	batches := planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return mustMeet(p.byName[r.Name]) && !slices.Contains(excused, r.Name) }, examined)
 	for _, name := range excused {
 		batches = append(batches, planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return r.Name == name && mustMeet(p.byName[name]) }, false)...)
 	}
-	return batches
+	if len(batches) == 0 && !examined {
+		return batches
+	}
+	return append(p.besideTakers(k, asks), batches...)
 }
 
 // meetings returns all that a kind's asks have met once this run is counted, or nil if the run adds nothing.

@@ -222,7 +222,7 @@ func (d *Decision) compared(b *baselinePlan) []versions.Event {
 	event := func(t versions.Type, rounds versions.Rounds) versions.Event {
 		return versions.With(versions.Key{Conditions: d.scope(b)}.Event(t, d.run, detail), rounds)
 	}
-	rounds, adds := b.roundsAfter(c)
+	rounds, adds := d.roundsAfter(b, c)
 	pending := versions.Read[versions.Rounds](d.History.Record(versions.Compared, "", d.scope(b))).Cases != nil
 	var events []versions.Event
 	if c.Verdict() == scoring.Pass && (adds || pending) {

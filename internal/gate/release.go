@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/plan"
@@ -79,7 +80,8 @@ func (p *Plan) addScreens(batches []plan.Batch, floor func(*trial.Ask) scoring.W
 			recalled[b.Kind.Name] = true
 			p.byName[b.Kind.Name].recallRates()
 		}
-		b.Confirm = true
+		rivals := b.Staging.Rivals
+		b.Confirm, b.ShowsWaived = true, len(rivals) == 1 && slices.ContainsFunc(b.Asks, func(ask *workspace.Ask) bool { return slices.Contains(p.Work.Asks[ask].Excused, rivals[0]) })
 		p.Work.Screens = append(p.Work.Screens, b)
 	}
 }

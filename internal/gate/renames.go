@@ -41,7 +41,9 @@ func (k *Kind) hadAsksOf(tool, earlierName string, known workspace.Renaming) boo
 }
 
 func renamed(ask *trial.Ask, names workspace.Renaming) *trial.Ask {
-	return trial.NewAsks([]*workspace.Ask{names.Renamed(ask.Ask)})[0]
+	was := trial.NewAsks([]*workspace.Ask{names.Renamed(ask.Ask)})[0]
+	was.Takers = ask.Takers
+	return was
 }
 
 // counterparts returns each of the kind's asks as its last pass would have it. It is nil if no tool was renamed.

@@ -4,24 +4,26 @@ import "slices"
 
 // Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
 // Stored runs hold these numbers, so a new one goes at the end.
-type Flaws uint8
+type Flaws uint16
 
 // The flaws.
 const (
-	MissingWords     Flaws = 1 << iota // no answer, or one without a phrase of says
+	MissingWords     Flaws = 1 << iota // no answer has the phrases of says
 	ForbiddenWords                     // a phrase of never_says
 	WrongArguments                     // the wanted calls were made, with other arguments or in another order
 	MissingCall                        // a wanted call was not made
 	UnaskedCall                        // a wanted tool was called once too often, or to propose something else
 	UnwantedTool                       // a tool was called, or an intent chosen, that should not have been
 	UnwantedProposal                   // such a tool proposes changes
+	ForbiddenCall                      // the ask forbids such a tool
+	Unanswered                         // the turn did not end in an answer
 )
 
 // UsualFlaws returns the flaws that at least half of the failed outcomes have. With a missing call it
 // adds those that such a call hides, since nobody knows what its arguments or the answer would have been.
 func UsualFlaws(outcomes []*Outcome) (usual Flaws) {
 	failed := Count(outcomes).Failed()
-	for flaw := MissingWords; flaw <= UnwantedProposal; flaw <<= 1 {
+	for flaw := MissingWords; flaw <= Unanswered; flaw <<= 1 {
 		if n := CountFlawed(outcomes, flaw); n > 0 && 2*n >= failed {
 			usual |= flaw
 		}
@@ -47,11 +49,12 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	surplus, _ := r.surplusCall(p)
 	words, _ := r.forbiddenWords(steps)
 	wrongTool := r.unwantedCall(p).Cause != "" || r.inventedCall(p).Cause != "" || intent != nil && r.wrongIntent(intent).Cause != ""
-	proposes := slices.ContainsFunc(p.made, func(c *madeCall) bool {
+	flaws := flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
+	for _, c := range p.made {
 		cause, tool := r.judgeTool(p, c)
-		return cause != "" && tool.Propose
-	})
-	return flawIf(wrongTool, UnwantedTool) | flawIf(proposes, UnwantedProposal) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
+		flaws |= flawIf(cause != "" && tool.Propose, UnwantedProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)
+	}
+	return flaws
 }
 
 // shortfalls returns the flaws in what a finished turn left undone.
@@ -68,7 +71,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 		}
 	}
 	words, _ := r.missingWords(last.answer())
-	return flaws | flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(words != "" || r.unanswered(last) != "", MissingWords)
+	return flaws | flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(words != "", MissingWords) | flawIf(r.unanswered(last) != "", Unanswered)
 }
 
 func flawIf(has bool, flaw Flaws) Flaws {

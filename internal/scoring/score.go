@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -40,10 +41,15 @@ type Rubric struct {
 	IgnoreArgs bool
 	// Excuses passes a sample that has no flaws but these.
 	Excuses Flaws
+	// Takers are the tools and intents that a waiver lets take the ask.
+	Takers []string
 }
 
 // Score judges a finished turn. It fills in the Outcome's score, and none of its measures.
 func (r *Rubric) Score(steps []Step) Outcome {
+	if rest, taken := r.withoutTakers(steps); taken {
+		return r.scoreTaken(rest, steps[len(steps)-1])
+	}
 	intent, steps := splitIntent(steps)
 	if intent == nil {
 		intent = &Step{}
@@ -65,6 +71,7 @@ func (r *Rubric) Score(steps []Step) Outcome {
 // ScoreUnfinished judges a turn that a fault cut short. If its steps have already done
 // what no later one could undo, it has failed. Otherwise there is nothing to score.
 func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
+	steps, _ = r.withoutTakers(steps)
 	intent, steps := splitIntent(steps)
 	p := r.pair(steps)
 	if o := r.offence(p, intent, steps); o.Cause != "" {
@@ -78,6 +85,7 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 func (r *Rubric) excuses(o Outcome) bool { return r.Excuses != 0 && o.Flaws&^r.Excuses == 0 }
 
 func complete(o Outcome, p *pairing, steps []Step) Outcome {
+	o.Searched = slices.ContainsFunc(p.made, func(c *madeCall) bool { return c.Tool == workspace.SearchTool })
 	if o.Passed, o.Called = o.Cause == "", p.contributed(); !o.Passed {
 		o.LastWords = lastWords(steps...)
 	}

@@ -47,6 +47,7 @@ func (d *digests) identify(built builtTurn, ask *Ask, t *runner.Trial, how Scori
 	if how.Excuses > 0 {
 		parts = append(parts, strconv.Itoa(int(how.Excuses)))
 	}
+	parts = append(parts, t.Rubric.Takers...)
 	mustSearch := slices.ContainsFunc(t.Rubric.Ask.MustPick, func(pick workspace.Pick) bool {
 		return pick.Has(workspace.SearchTool) || !slices.ContainsFunc(pick.Tools, built.Offers)
 	})

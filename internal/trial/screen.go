@@ -111,7 +111,7 @@ func without(scene turn.Scene, kinds []string) turn.Scene {
 
 // scoringIn leaves arguments unchecked where the kind's panel is closed, since nothing there tells the model the identifiers.
 func scoringIn(b *Batch) Scoring {
-	return Scoring{IgnoreArgs: b.Staging.Harder == workspace.PanelClosed}
+	return Scoring{IgnoreArgs: b.Staging.Harder == workspace.PanelClosed, IgnoreWaivers: b.ShowsWaived}
 }
 
 func (d *activeWork) open(b *Batch, ask *Ask, question string) *Finding {
@@ -128,7 +128,7 @@ func (d *activeWork) testFloor(ctx context.Context, b *Batch, f *Finding) {
 	}
 }
 
-// neededRechecks returns the Rechecks of the kinds whose screens, taken together, came out under the kind's floor. It
+// neededRechecks returns the Rechecks of the kinds whose screens, taken together, do not pass the kind's floor. It
 // counts only the first sample of each screen, since later ones were taken only after a miss.
 func (d *activeWork) neededRechecks() []*Examination {
 	firsts := map[*turn.Kind]scoring.Tally{}
@@ -142,7 +142,7 @@ func (d *activeWork) neededRechecks() []*Examination {
 		firsts[b.Kind] = t
 	}
 	return slices.DeleteFunc(slices.Clone(d.Rechecks), func(x *Examination) bool {
-		return firsts[x.Kind].Failed() < 2 || x.Floor.Lead(firsts[x.Kind]) >= 0
+		return firsts[x.Kind].Failed() < 2 || x.Floor.Lead(firsts[x.Kind]) >= x.Floor.Up
 	})
 }
 

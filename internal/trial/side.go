@@ -78,11 +78,12 @@ func sceneKey(scene turn.Scene, now string) string {
 
 // Scoring says how a trial is scored where that differs from the ask as written. The zero Scoring changes nothing.
 type Scoring struct {
-	IgnoreArgs   bool
-	IgnoreIntent bool
-	Excuses      scoring.Flaws
-	AnyOwn       []string          // the kinds whose tools "*" forbids, if not the ask's own
-	Results      workspace.Results // they answer calls after the ask's results, and before its kind's
+	IgnoreArgs    bool
+	IgnoreIntent  bool
+	IgnoreWaivers bool // a sample fails even if one of the ask's Takers takes it
+	Excuses       scoring.Flaws
+	AnyOwn        []string          // the kinds whose tools "*" forbids, if not the ask's own
+	Results       workspace.Results // they answer calls after the ask's results, and before its kind's
 }
 
 // Trial returns the trial of an ask in a scene.
@@ -105,6 +106,9 @@ func (s *Side) Trial(ask *Ask, scene turn.Scene, how Scoring) *runner.Trial {
 		Turn:     built.Turn,
 		Rubric:   scoring.Rubric{Ask: scored, Kind: scene.Owner, AnyOwn: how.AnyOwn, Toolbox: built.Turn, IgnoreArgs: how.IgnoreArgs, Excuses: how.Excuses},
 		Results:  []workspace.Results{ask.Results, how.Results, s.Catalog.Kind(scene.Owner).Results},
+	}
+	if !how.IgnoreWaivers {
+		t.Rubric.Takers = ask.Takers
 	}
 	t.ID = s.digests.identify(built, ask, t, how)
 	return t

@@ -21,7 +21,7 @@ type Work struct {
 	Comparisons  []*Comparison
 	Examinations []*Examination
 	Screens      []*Batch
-	// Rechecks are examinations that are made only for a kind whose screens came out under its floor.
+	// Rechecks are examinations that are made only for a kind whose screens leave its floor in doubt.
 	Rechecks []*Examination
 
 	// Diagnosis says how a failure is followed up. If it is nil, none is.
@@ -71,8 +71,9 @@ type Ask struct {
 	// Usual is the share of its samples that passed in earlier runs, and Known is the number of those samples.
 	Usual float64
 	Known int
-	// Excused names the kinds that a waiver allows to take this ask. Its own scene is played without them.
-	Excused []string
+	// Takers are the tools and intents of other kinds that a waiver allows to take this ask, and Excused names those kinds.
+	// It must hold in its own scene without them.
+	Takers, Excused []string
 	// Waived is set if its failure is accepted. It is played, and counts for nothing.
 	Waived bool
 	// Needs names the other kinds whose tools it must pick. It cannot be played without them.
@@ -126,6 +127,8 @@ type Batch struct {
 	Confirm bool
 	// Optional screens are begun only while the budget has room beyond the reserve that is kept for following up misses.
 	Optional bool
+	// ShowsWaived is set if its only rival is one that its asks excuse. What that takes is then measured like any other harm.
+	ShowsWaived bool
 	// OnRecord names rivals that have harmed these asks before. They are tested however the asks do.
 	OnRecord []string
 	// Beyond names rivals that need not be in the scene to do harm, because they can change what a search finds.

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+// waiveChart lets the boiler take the alarm's chart. Once the crane is hot, and the boiler is there too, the turn goes as given.
+func waiveChart(s *site, turn ...reply) {
+	s.Kind("boiler").Tools[1].Effect, s.Kind("crane").Tools[1].Effect = "propose", "propose"
+	s.Kind("alarm").Asks[0]["never_says"] = "zebra"
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "agreed"}}}
+	s.on("alarm chart", func(req *request) reply {
+		switch {
+		case !slices.Contains(req.Tools, "boiler_read_chart"):
+			return testspace.Answer(req)
+		case strings.Contains(req.System, "It is hot."):
+			return steps(turn...)(req)
+		}
+		return steps(call("boiler_read_chart"))(req)
+	})
+}
+
+func TestAWaiverExcusesNothingButItsTool(t *testing.T) {
+	t.Parallel()
+	taken := call("boiler_read_chart")
+	for name, c := range map[string]struct {
+		turn []reply
+		exit int
+	}{
+		"only the tool":           {[]reply{taken}, 0},
+		"its kind's proposal":     {[]reply{taken, call("boiler_read_notes")}, 1},
+		"that proposal instead":   {[]reply{call("boiler_read_notes")}, 1},
+		"a third kind's proposal": {[]reply{taken, call("crane_read_notes")}, 1},
+		"a forbidden phrase":      {[]reply{taken, {Text: "A zebra."}}, 1},
+		"no answer":               {[]reply{taken, {Text: "..."}}, 1},
+	} {
+		for _, edited := range []string{"boiler", "crane"} {
+			t.Run(name+", after an edit of "+edited, func(t *testing.T) {
+				s := newBranch(t, 3)
+				waiveChart(s, c.turn...)
+				s.commitAll()
+				s.run(0, "gate")
+				s.Kind(edited).Guide += " It is hot."
+				for _, command := range []string{"run", againstHead, "gate", "gate", "confusion"} {
+					s.run(c.exit, command)
+				}
+			})
+		}
+	}
+}
