@@ -104,6 +104,22 @@ var scenarios = []scenario{
 		w.ws = before
 		return green(w.gate())
 	}, 0.95, 0},
+	{"A changed kind takes 80% of an ask, and that is waived: green", 1, func(w *world, i int) (bool, *result.Result) {
+		victim, taker := (i+7)%kinds, w.name(i)+"_read_notes"
+		w.ws.Release.Waive = []workspace.Waiver{{Ask: w.name(victim) + "/chart-3", TakenBy: taker}}
+		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf(victim, "chart for day 3"), Taker: taker, Takes: 0.8})
+		return green(w.gate())
+	}, 0.95, 0},
+	{"A tool is renamed, harmlessly: green", 0.5, func(w *world, i int) (bool, *result.Result) {
+		w.rename(i, i%3)
+		return green(w.gate())
+	}, 0.95, 0},
+	{"A renamed tool with two asks falls from 98% to 70%: fails", 0.5, func(w *world, i int) (bool, *result.Result) {
+		w.steady(i, 2, w.asksOf(i, "totals"), 0.98)
+		w.describe(i, 2, testspace.Quirk{Asks: w.asksOf(i, "totals"), Rate: testspace.At(0.7)})
+		w.rename(i, 2)
+		return w.fails(i)
+	}, 0.90, 0},
 	{"One ask drifts to 20%: that night is red", 0.5, func(w *world, i int) (bool, *result.Result) {
 		w.model.Drift(testspace.Quirk{Asks: w.asksOf(i, "chart for day 3"), Rate: testspace.At(0.2)})
 		res := w.night()
@@ -267,6 +283,12 @@ func simulateAlone(t *testing.T, found *table, seed uint64) {
 	harmful.describe(0, 0, testspace.Quirk{Rate: lessTen})
 	right, res = harmful.fails(0)
 	found.add("A kind that is alone loses 10 points: fails", right, res)
+	quiet, drifted := base, base
+	right, res = green(quiet.night())
+	found.add("A kind that is alone has a quiet night: green", right, res)
+	drifted.model.Drift(testspace.Quirk{Rate: testspace.At(0.75)})
+	res = drifted.night()
+	found.add("A kind that is alone drifts to 75%: that night is red", res.Verdict == scoring.Fail, res)
 }
 
 func TestTable(t *testing.T) {

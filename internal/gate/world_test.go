@@ -3,6 +3,7 @@ package gate_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -63,6 +64,19 @@ func (w *world) edit(i int, change func(*workspace.Kind)) {
 // describe adds a sentence with a quirk to the description of one of the i-th kind's tools.
 func (w *world) describe(i, tool int, q testspace.Quirk) {
 	w.edit(i, func(k *workspace.Kind) { k.Contribution.Tools[tool].Description += w.model.Mark(q) })
+}
+
+// rename gives one of the i-th kind's tools another name, in its asks and on the review list too.
+func (w *world) rename(i, tool int) {
+	w.edit(i, func(k *workspace.Kind) {
+		t := &k.Contribution.Tools[tool]
+		for n, ask := range k.Asks {
+			k.Asks[n] = workspace.Renaming{t.Name: t.Name + testspace.Renamed}.Renamed(ask)
+		}
+		t.Name += testspace.Renamed
+		w.ws.Platform.ReviewList = maps.Clone(w.ws.Platform.ReviewList)
+		w.ws.Platform.ReviewList[t.Name] = t.Effect
+	})
 }
 
 func (w *world) price(input float64) {

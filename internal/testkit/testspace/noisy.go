@@ -49,6 +49,9 @@ const (
 	quirkMark  = " It has the mark "
 )
 
+// Renamed may be added to a tool's name. A Noisy still knows the tool.
+const Renamed = "_v2"
+
 // Noisy plays a model with ordinary noise. Nine asks in ten pass 97 to 99 times in 100, and the
 // tenth 70 to 90. A third of the misses call the tool of some rival that is bound, although no
 // rival lowers any pass rate. In 15 turns of 100 it calls a free tool first.
@@ -167,6 +170,9 @@ func (n *Noisy) Pick(ask string, results, tools []string, texts ...string) strin
 	kind, right, wrong := words[3], words[3]+"_read_"+words[4], ""
 	if words[0] == "Thanks" {
 		right, wrong = "", kind+"_read_"+nouns[0]
+	}
+	if renamed := right + Renamed; slices.Contains(tools, renamed) {
+		right = renamed
 	}
 	if n.rng.Float64() < rate {
 		return right
