@@ -304,3 +304,36 @@ func TestARenamedToolIsComparedWithItsLastPass(t *testing.T) {
 		}
 	}
 }
+
+func TestAgainstFollowsARenamedToolAmongSeveral(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	missesSomeCharts(s, func(req *request) bool { return slices.Contains(req.Tools, "alarm_read_graph") })
+	alarm.Asks[0]["must_pick"] = obj{"any": []string{"alarm_read_chart", "alarm_read_notes"}}
+	s.commitAll()
+	alarm.Tools[0].Name, alarm.Asks[0]["must_pick"] = "alarm_read_graph", obj{"any": []string{"alarm_read_graph", "alarm_read_notes"}}
+	s.run(1, againstHead).says("the asks of alarm_read_graph or alarm_read_notes")
+}
+
+func TestAToolThatIsMergedIntoAnotherIsComparedWithWhatItDid(t *testing.T) {
+	t.Parallel()
+	for exit, replies := range [][]reply{{call("alarm_read_notes")}, {{Text: "I cannot."}, call("alarm_read_notes"), call("alarm_read_notes")}} {
+		t.Run(fmt.Sprint("exit ", exit), func(t *testing.T) {
+			s := newBranch(t, 1)
+			alarm := s.Kind("alarm")
+			missesSomeCharts(s, func(*request) bool { return false })
+			var turns atomic.Int64
+			s.on("alarm chart", func(req *request) reply {
+				if req.Step > 0 || slices.Contains(req.Tools, "alarm_read_chart") {
+					return testspace.Answer(req)
+				}
+				return replies[int(turns.Add(1))%len(replies)]
+			})
+			s.commitAll()
+			s.run(0, "gate")
+			alarm.Tools, alarm.Asks[0]["must_pick"] = alarm.Tools[1:], "alarm_read_notes"
+			s.run(exit, againstHead)
+			s.run(exit, "gate")
+		})
+	}
+}

@@ -250,23 +250,29 @@ func TestOneSampleOfACriticalAskFailsTheChangedKindThatTookIt(t *testing.T) {
 	s.run(1, "gate boiler").says("boiler_read_chart took a sample of the critical ask alarm/chart")
 }
 
-func TestACallCountsThoughItsReplyBreaksOff(t *testing.T) {
+func TestAFailureCountsThoughItsReplyBreaksOff(t *testing.T) {
 	s := newSite(t, 1)
-	s.probe(obj{"must_not_pick": "*", "critical": true})
-	for exit, tool := range []string{"read_docs", "alarm_read_chart"} {
+	s.probe(obj{"must_pick": "alarm_read_chart", "exactly": true, "never_says": "zebra", "critical": true})
+	calling := func(tool, args string) string {
+		return `{"tool_calls":[{"function":{"name":"` + tool + `","arguments":"` + args + `"}}]}`
+	}
+	for delta, exit := range map[string]int{
+		calling("alarm_read_notes", "{}"): 1, calling("alarm_read_notes", "{"): 1, `{"content":"A zebra is"}`: 1,
+		calling("alarm_read_chart", "{"): 0, calling("alarm_re", ""): 0, `{"content":"A zebra"}`: 0, `{"content":"<think>A zebra is"}`: 0,
+	} {
 		var attempts atomic.Int64
-		s.on("Probe", func(*request) reply {
+		s.on("Probe", func(req *request) reply {
 			if attempts.Add(1) > 1 {
-				return reply{Text: "Done."}
+				return steps(call("alarm_read_chart"))(req)
 			}
-			return reply{Raw: `data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"` + tool + `","arguments":"{}"}}]}}]}` +
-				"\n\n" + `data: {"error":{"message":"Lost.","code":500}}` + "\n\n"}
+			return reply{Raw: `data: {"choices":[{"delta":` + delta + "}]}\n\n" + `data: {"error":{"message":"Lost.","code":500}}` + "\n\n"}
 		})
 		s.run(exit, "run alarm/probe")
 	}
 }
 
-func TestAKindOutOfViewCannotTakeABaselinesCaseThroughASearch(t *testing.T) {
+// searchingCases has a baseline matched on cases that search, and then adds a kind that such a search leads to.
+func searchingCases(t *testing.T) *site {
 	s := newSite(t, 1)
 	var cases []obj
 	for _, day := range []string{"Monday", "Tuesday", "Friday"} {
@@ -282,8 +288,17 @@ func TestAKindOutOfViewCannotTakeABaselinesCaseThroughASearch(t *testing.T) {
 	s.run(0, "gate --concurrency 20")
 	s.run(0, "gate").free()
 	s.Add(2).Tools[0].Effect = "propose"
-	s.Kind("boiler").Guide = s.Kind("alarm").Guide
-	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+	return s
+}
+
+func TestAKindOutOfViewCannotTakeABaselinesCaseThroughASearch(t *testing.T) {
+	searchingCases(t).run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+}
+
+func TestAnEditOfABaselinesOwnKindDoesNotTakeTheBlameForThat(t *testing.T) {
+	s := searchingCases(t)
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, "gate --concurrency 20").kinds("alarm=undecided boiler=fail")
 }
 
 func TestARunThatFinishedAndPassedIsNotResumed(t *testing.T) {
@@ -305,4 +320,37 @@ func TestAHighFloorTakesMoreThanOneScreen(t *testing.T) {
 		return testspace.Answer(req)
 	})
 	s.run(1, "gate").kinds("alarm=skipped boiler=fail")
+}
+
+func TestOfRivalsThatDoHarmOnlyTogetherTheTakerIsBlamed(t *testing.T) {
+	s := newSite(t, 3)
+	s.run(0, "gate")
+	s.on("alarm chart", func(req *request) reply {
+		if slices.Contains(req.Tools, "boiler_read_chart") && slices.Contains(req.Tools, "crane_read_chart") {
+			return steps(call("boiler_read_chart"))(req)
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "confusion").kinds("alarm=pass boiler=fail crane=pass")
+}
+
+func TestRunOffersAnAskTheRivalsToolThatItForbids(t *testing.T) {
+	s := newSite(t, 6)
+	s.probe(obj{"must_not_pick": "furnace_read_chart"})
+	s.run(0, "run alarm/probe")
+	s.on("Probe", func(req *request) reply {
+		if slices.Contains(req.Tools, "furnace_read_chart") {
+			return steps(call("furnace_read_chart"))(req)
+		}
+		return reply{Text: "Done."}
+	})
+	s.run(1, "run alarm/probe").says("called furnace_read_chart")
+}
+
+func TestAMustNotAskWhoseContextIsDroppedLeavesItsKindUndecided(t *testing.T) {
+	s := newSite(t, 1)
+	for name, exit := range map[string]int{"nodeLookup": 0, "nodeLokup": 3} {
+		s.probe(obj{"must_not_pick": "*", "panels": []obj{{"kind": "alarm", "context": obj{name: "locked"}}}})
+		s.run(exit, "gate")
+	}
 }

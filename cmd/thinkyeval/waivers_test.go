@@ -36,6 +36,7 @@ func TestAWaiverExcusesNothingButItsTool(t *testing.T) {
 		"that proposal instead":   {[]reply{call("boiler_read_notes")}, 1},
 		"a third kind's proposal": {[]reply{taken, call("crane_read_notes")}, 1},
 		"a forbidden phrase":      {[]reply{taken, {Text: "A zebra."}}, 1},
+		"wrong arguments":         {[]reply{taken, call("alarm_read_chart", `{"limit":"x"}`)}, 1},
 		"no answer":               {[]reply{taken, {Text: "..."}}, 1},
 	} {
 		for _, edited := range []string{"boiler", "crane"} {
@@ -50,5 +51,13 @@ func TestAWaiverExcusesNothingButItsTool(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestAWaiverForAToolThatNoSceneCanLeaveOutIsAnError(t *testing.T) {
+	s := newSite(t, 1)
+	for _, tool := range []string{"alarm_read_notes", "read_docs"} {
+		s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": tool, "reason": "agreed"}}}
+		s.text(2, "gate").says("taken_by must name another kind's tool")
 	}
 }

@@ -132,19 +132,15 @@ func besideOf(x *trial.Examination) string {
 // those are a changed kind that took most of the misses, the asks' own kind if it has changed, the changed kinds in
 // their scene, and all changed kinds.
 func (d *Decision) causes(owner *Kind, c *trial.Compared, side int) []*Kind {
-	misses, taken, scene := 0, map[string]int{}, map[string]bool{}
-	for i, pair := range c.Series {
-		misses += pair[side].Tally().Failed()
-		for _, o := range pair[side].Outcomes {
-			taken[o.Taker]++
-		}
-		for _, name := range c.Cases[i].Scenes[0].Kinds() {
+	taker, scene := c.MainTaker(side), map[string]bool{}
+	for _, cs := range c.Cases {
+		for _, name := range cs.Scenes[0].Kinds() {
 			scene[name] = true
 		}
 	}
 	revised := d.ref.revised
 	for _, answers := range []func(*Kind) bool{
-		func(k *Kind) bool { return revised[k] && 2*taken[k.Name] > misses },
+		func(k *Kind) bool { return revised[k] && k.Name == taker },
 		func(k *Kind) bool { return k == owner && !k.unchanged },
 		func(k *Kind) bool { return revised[k] && scene[k.Name] },
 		func(k *Kind) bool { return revised[k] },

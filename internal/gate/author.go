@@ -67,11 +67,10 @@ func (p *Plan) planReplay(k *Kind, a Authoring) {
 	asks := k.pick(k.isChosen())
 	k.evaluated, k.advised, k.exam = true, true, &trial.Examination{Kind: k.entry}
 	if a.Staging.IsOwn() && !a.BindAll {
-		k.exam.Batches = withFloor(p.besideTakers(k, asks), p.rules.own)
-		for _, b := range k.exam.Batches {
-			b.Confirm = true
+		k.exam.Batches = p.ownBatches(k, asks, p.rules.own)
+		for _, b := range withFloor(append(p.besideTakers(k, asks), p.besideForbidden(k, asks)...), p.rules.own) {
+			b.Confirm, k.exam.Batches = true, append(k.exam.Batches, b)
 		}
-		k.exam.Batches = append(k.exam.Batches, p.ownBatches(k, asks, p.rules.own)...)
 	} else {
 		k.exam.Batches = withFloor(p.Work.Side.Planner.Staged(k.entry, asks, a.Staging), p.rules.own)
 	}
@@ -79,6 +78,23 @@ func (p *Plan) planReplay(k *Kind, a Authoring) {
 		b.Meets = nil
 	}
 	p.Work.Examinations = append(p.Work.Examinations, k.exam)
+}
+
+// besideForbidden returns the scenes that offer each ask the other kinds' tools that it forbids, where its own scene does not.
+func (p *Plan) besideForbidden(k *Kind, asks []*workspace.Ask) (batches []plan.Batch) {
+	side := p.Work.Side
+	for _, ask := range asks {
+		var owners []*turn.Kind
+		for _, name := range ask.MustNotPick {
+			if tool := side.Catalog.Tool(k.Name, name); tool != nil && tool.Kind != k.entry {
+				owners = append(owners, tool.Kind)
+			}
+		}
+		if len(owners) > 0 && ask.Panels == nil {
+			batches = append(batches, side.Planner.Pairs(k.entry, []*workspace.Ask{ask}, func(r *turn.Kind) bool { return slices.Contains(owners, r) }, true)...)
+		}
+	}
+	return batches
 }
 
 // Turn returns the turn that an author's Plan would send for its one ask.

@@ -19,7 +19,7 @@ func (d *Decision) judgeBaselines() {
 		}
 		blamed := b.accountable
 		if c.Verdict() == scoring.Fail {
-			suspects := d.suspects(b)
+			suspects := d.suspects(b, c)
 			blamed = b.culprits(c, suspects)
 			for _, k := range suspects {
 				if slices.Contains(blamed, k) {
@@ -39,19 +39,23 @@ func (d *Decision) judgeBaselines() {
 	}
 }
 
-// suspects returns the kinds that are accountable for a baseline. Once a kind of its own has passed, it adds the edited kinds in its scenes.
-func (d *Decision) suspects(b *baselinePlan) []*Kind {
+// suspects returns the kinds that are accountable for a baseline. Once a kind of its own has passed, it adds the
+// edited kinds in its scenes, or all of them if the assistant searched.
+func (d *Decision) suspects(b *baselinePlan, c *trial.Compared) []*Kind {
+	searched := slices.ContainsFunc(c.Series, func(pair [2]*trial.Series) bool {
+		return pair[0] != nil && slices.ContainsFunc(pair[0].Outcomes, func(o *scoring.Outcome) bool { return o.Searched })
+	})
 	inView, oncePassed := b.inView(), slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil })
 	return slices.DeleteFunc(slices.Clone(d.Kinds), func(k *Kind) bool {
 		edited := k.needsCoverage && k.isEditedSincePass() && (k.lastPass == nil || k.reworded())
-		return !slices.Contains(b.accountable, k) && (!oncePassed || !edited || !inView[k.Name])
+		return !slices.Contains(b.accountable, k) && (!oncePassed || !edited || !inView[k.Name] && !searched)
 	})
 }
 
 // culprits returns the suspects that are to blame for a lost comparison. In order of preference, those are one that took most of the
 // assistant's misses, the edited ones that have lost before, the baseline's own if new cases have most of the misses, and all that are accountable.
 func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
-	misses, ofNewCases, taken := 0, 0, map[string]int{}
+	misses, ofNewCases, taker := 0, 0, c.MainTaker(0)
 	for i, pair := range c.Series {
 		if pair[0] == nil {
 			continue
@@ -59,13 +63,10 @@ func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
 		if misses += pair[0].Tally().Failed(); len(c.Cases[i].Earlier[0]) == 0 {
 			ofNewCases += pair[0].Tally().Failed()
 		}
-		for _, o := range pair[0].Outcomes {
-			taken[o.Taker]++
-		}
 	}
 	lostChoice := slices.ContainsFunc(c.Verdicts, func(v baseline.Comparison) bool { return v.Metric == baseline.Choice && v.Verdict == scoring.Fail })
 	for _, answers := range []func(*Kind) bool{
-		func(k *Kind) bool { return lostChoice && 2*taken[k.Name] > misses },
+		func(k *Kind) bool { return lostChoice && k.Name == taker },
 		func(k *Kind) bool { return k.isEditedSincePass() && k.hasOnRecord(versions.Failure{Baseline: b.Name}) },
 		func(k *Kind) bool { return lostChoice && 2*ofNewCases > misses && slices.Contains(b.owners, k) },
 	} {

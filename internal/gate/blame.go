@@ -123,13 +123,13 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 // offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names, forbidden words or no answer: in any
 // sample if the ask is critical, and otherwise in more samples than noise would explain.
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
-	const noise = 0.25
+	const noise, neverWaived = 0.25, scoring.ForbiddenWords | scoring.Unanswered | scoring.UnaskedCall | scoring.WrongArguments
 	unwaived := func(name string) bool {
 		return name != "" && !slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
 	}
 	offences := 0
 	for _, o := range s.Outcomes {
-		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) || o.Flaws&(scoring.ForbiddenWords|scoring.Unanswered|scoring.UnaskedCall) != 0 {
+		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) || o.Flaws&neverWaived != 0 {
 			offences++
 		}
 	}
@@ -137,6 +137,7 @@ func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 }
 
 // judgeHarm blames a harm on the kind that has changed. If both have changed, or neither has, it blames the rival.
+// Of several rivals that do harm only together, it blames one that takes most of the misses.
 func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 	waiver := d.waiverOf(owner, ask, harm)
 	rivals := make([]*Kind, len(harm.Rivals))
@@ -145,6 +146,9 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 	}
 	if slices.ContainsFunc(rivals, func(r *Kind) bool { return !r.unchanged }) {
 		rivals = slices.DeleteFunc(rivals, func(r *Kind) bool { return r.unchanged })
+	}
+	if taker := d.byName[harm.Taker]; slices.Contains(rivals, taker) {
+		rivals = []*Kind{taker}
 	}
 	for _, rival := range rivals {
 		c := confusion{owner: owner, ask: ask, harm: harm, rival: rival.Name, waiver: waiver}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
@@ -59,6 +60,7 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 	if len(gaps) == 0 && untested {
 		gaps = append(gaps, gap{scoring.Undecided, "it has no ask to show that its tools are picked"})
 	}
+	gaps = append(gaps, p.droppedContexts(k)...)
 	if full && !p.offersForbiddenTool(k) {
 		gaps = append(gaps, gap{scoring.Fail, "no must-not ask runs with a forbidden tool bound"})
 	}
@@ -66,6 +68,25 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 		gaps = append(gaps, gap{scoring.Fail, "it has no baseline, and the release suite requires one"})
 	}
 	return gaps
+}
+
+// droppedContexts returns a gap for each ask that needs no call, and gives a panel a context that the model would not be told.
+func (p *Plan) droppedContexts(k *Kind) (gaps []gap) {
+	for _, ask := range k.pick(func(a *trial.Ask) bool { return len(a.MustPick) == 0 && a.Panels != nil && !a.Waived }) {
+		for _, panel := range *ask.Panels {
+			if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil && panel.Context != nil {
+				if err := p.checkContext(shown, *panel.Context); err != nil {
+					gaps = append(gaps, gap{scoring.Undecided, fmt.Sprintf("its ask %s would pass untested, since the context of its %s panel is dropped: %v", ask.ID, panel.Kind, err)})
+				}
+			}
+		}
+	}
+	return gaps
+}
+
+// checkContext says why a turn would drop a context from the kind's panel, or returns nil.
+func (p *Plan) checkContext(k *Kind, c workspace.Context) error {
+	return review.CheckContext(k.Kind, p.Workspace.Platform.SecretFields[k.Name], c)
 }
 
 // isEdited reports whether a tool differs from that of the kind's last pass.

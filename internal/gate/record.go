@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
-	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -131,7 +130,7 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(), Profile: &k.Profile,
 	}
-	if review.CheckContext(k.Kind, slices.Concat(c.SecretFields, d.Workspace.Platform.SecretFields[k.Name]), c.Context) == nil { // any other may hold a secret, and no model saw it
+	if d.checkContext(k, c.Context) == nil { // any other may hold a secret, and no model saw it
 		texts.Contribution.Context = c.Context
 	}
 	for _, ask := range k.asks {

@@ -162,12 +162,15 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	}
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
 	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
-	if old := p.ref.Workspace.Kind(k.Name); old != nil && (unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)) {
+	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
+	lostTools := slices.ContainsFunc(was.Tools, func(t *turn.Tool) bool { return p.isGone(k, t.Spec.Name) })
+	if old := p.ref.Workspace.Kind(k.Name); old != nil && (reworked || lostTools) {
 		i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
 		if i < 0 {
 			i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
 		}
-		if i >= 0 && !p.wantsOtherTools(ask, old.Asks[i]) {
+		// An ask may have been corrected to want other tools that both sides have. The ref's side would then fail its own by doing right.
+		if i >= 0 && (reworked && slices.Equal(ask.WantedTools(), old.Asks[i].WantedTools()) || slices.ContainsFunc(old.Asks[i].WantedTools(), func(name string) bool { return p.isGone(k, name) })) {
 			written := *old.Asks[i]
 			written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
 			ask, unwinnable = trial.NewAsks([]*workspace.Ask{&written})[0], false
@@ -179,10 +182,9 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	return ask
 }
 
-// wantsOtherTools reports whether an ask was corrected to want other tools, and not just to follow their new names.
-// As the ref wrote it, such an ask may be one that the ref's side fails by doing right.
-func (p *Plan) wantsOtherTools(ask *trial.Ask, was *workspace.Ask) bool {
-	return !slices.Equal(ask.WantedTools(), was.WantedTools()) && missingTool(p.Work.Side, &trial.Ask{Ask: was}) == ""
+// isGone reports whether a name that a kind's ask used in the ref stands for no tool today.
+func (p *Plan) isGone(k *Kind, name string) bool {
+	return p.Work.Side.Catalog.Tool(k.Name, name) == nil && !p.Work.Side.IsCore(name)
 }
 
 // weakened says, a sentence each, what a kind's asks no longer demand that they did in the ref.

@@ -18,7 +18,11 @@ func (k *Kind) findRenames() workspace.Renaming {
 	for _, same := range []func(now, was workspace.Tool) bool{
 		func(now, was workspace.Tool) bool { return bare(now) == bare(was) },
 		func(now, was workspace.Tool) bool { return now.Description == was.Description },
-		func(now, was workspace.Tool) bool { return k.hadAsksOf(now.Name, was.Name, names) },
+		func(now, was workspace.Tool) bool {
+			return slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool {
+				return ask.Wants(now.Name) && k.hadAsk(ask, now.Name, was.Name, names) != nil
+			})
+		},
 	} {
 		for _, now := range added {
 			if i := slices.IndexFunc(gone, func(was workspace.Tool) bool { return names[now.Name] == "" && same(now, was) }); i >= 0 {
@@ -33,11 +37,14 @@ func toolsNotIn(c, other *workspace.Contribution) []workspace.Tool {
 	return slices.DeleteFunc(slices.Clone(c.Tools), func(t workspace.Tool) bool { return toolOf(other, t.Name) != nil })
 }
 
-// hadAsksOf reports whether the last pass had an ask of a tool, word for word but for that tool's name and the others known.
-func (k *Kind) hadAsksOf(tool, earlierName string, known workspace.Renaming) bool {
+// hadAsk returns an ask as the last pass had it, if that was word for word but for one tool's name and the others known. Otherwise it returns nil.
+func (k *Kind) hadAsk(ask *trial.Ask, tool, earlierName string, known workspace.Renaming) *trial.Ask {
 	names := maps.Clone(known)
 	names[tool] = earlierName
-	return slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return ask.Wants(tool) && k.history(renamed(ask, names)).Samples > 0 })
+	if was := renamed(ask, names); k.history(was).Samples > 0 {
+		return was
+	}
+	return nil
 }
 
 func renamed(ask *trial.Ask, names workspace.Renaming) *trial.Ask {
@@ -46,14 +53,31 @@ func renamed(ask *trial.Ask, names workspace.Renaming) *trial.Ask {
 	return was
 }
 
-// counterparts returns each of the kind's asks as its last pass would have it. It is nil if no tool was renamed.
+// counterparts returns each of the kind's asks as its last pass had it. It is nil if no tool of that pass has gone.
 func (k *Kind) counterparts() map[*trial.Ask]*trial.Ask {
-	if len(k.renames()) == 0 {
+	gone := toolsNotIn(new(k.texts().Contribution), &k.Contribution)
+	if len(gone) == 0 {
 		return nil
 	}
 	all := map[*trial.Ask]*trial.Ask{}
 	for _, ask := range k.asks {
-		all[ask] = renamed(ask, k.renames())
+		all[ask] = k.counterpart(ask, gone)
 	}
 	return all
+}
+
+// counterpart returns an ask under the earlier names. If the last pass had no such ask, its tool may have taken over the job of one that has gone.
+func (k *Kind) counterpart(ask *trial.Ask, gone []workspace.Tool) *trial.Ask {
+	usual := renamed(ask, k.renames())
+	if k.history(usual).Samples > 0 {
+		return usual
+	}
+	for _, tool := range ask.WantedTools() {
+		for _, earlier := range gone {
+			if was := k.hadAsk(ask, tool, earlier.Name, k.renames()); was != nil {
+				return was
+			}
+		}
+	}
+	return usual
 }

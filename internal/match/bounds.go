@@ -29,7 +29,7 @@ func standsAlone(before, phrase, after string) bool {
 		after = rest // 19.9 is in $19.90, though 3.1 is not in the version 3.10
 	}
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
-		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
+		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
 }
 
 var tenths = regexp.MustCompile(`\d\.\d$`)
@@ -47,6 +47,16 @@ func isScaled(upTo, after string) bool {
 var (
 	scale        = regexp.MustCompile(`^(k| 000| thousand| [bm]illion)\b`)
 	scaleOfMoney = regexp.MustCompile(`^ ?(m|mn|b|bn)\b`)
+)
+
+// inLongerName reports whether an email address or an identifier such as A-17 goes on after a dot or a hyphen.
+func inLongerName(phrase, after string) bool {
+	return goesOn.MatchString(after) && endsInName.MatchString(phrase)
+}
+
+var (
+	endsInName = regexp.MustCompile(`(@\S+|\pL-\d+)$`)
+	goesOn     = regexp.MustCompile(`^[.-][\pL\d]`)
 )
 
 // inLongerOperator reports whether a phrase's operator is only part of another: = of !=, < of <=, or contains of !contains.

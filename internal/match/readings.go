@@ -33,7 +33,7 @@ var readings = sync.OnceValue(func() []reading {
 		{replacing(`\[([^\[\]]*)\]\([^()]*\)`, "$1"), false},                             // a link
 		{replacing(`\\([[:punct:]])`, "$1"), false},                                      // api\_key
 		{func(s string) string { return NewText(html.UnescapeString(s)).marked }, false}, // R&amp;D
-		{replacing(`\*`, ""), false},                                                     // *refund*ed
+		{replacing(`[*"]`, ""), false},                                                   // *refund*ed, a full "refund"
 		{replacing(`(\pL)-(\pL)`, "$1 $2"), true},                                        // API-key
 		{replacing(`(\pL)_(\pL)`, "$1 $2"), false},                                       // api_key
 		{replacing(` ?# ?(\d)`, " $1"), false},                                           // order #7

@@ -26,9 +26,9 @@ type Request struct {
 	// Admit, if not nil, is called just before each attempt is sent, retries
 	// included. It is how requests are counted and capped.
 	Admit func() error
-	// Condemns, if not nil, is shown the whole calls of each attempt that breaks off. If it
-	// returns true they have failed the sample, and no further attempt is made.
-	Condemns func([]Call) bool
+	// Condemns, if not nil, is shown what came of each reply that breaks off. If it
+	// returns true that has failed the sample, and no further attempt is made.
+	Condemns func(*Reply) bool
 }
 
 // A Tool is a tool as a model sees it. Make one with NewTool and do not change

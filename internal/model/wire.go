@@ -57,17 +57,19 @@ func (r *Request) Settle(calls []Call) {
 }
 
 // ErrCondemned ends a request whose Condemns has returned true.
-var ErrCondemned = errors.New("the reply broke off after a call that fails the sample")
+var ErrCondemned = errors.New("the reply broke off after it had failed the sample")
 
-// BrokenOff returns ErrCondemned if the calls that an attempt made before its fault settle the sample, and otherwise the fault.
-// Another attempt might come back clean, and hide them. hide takes secrets out of a reply.
-func (r *Request) BrokenOff(calls []Call, hide func(*Reply), fault error) error {
-	whole := slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return c.Result == nil && !json.Valid([]byte(c.Args)) })
-	if _, fatal := errors.AsType[*Fatal](fault); fatal || len(whole) == 0 || r.Condemns == nil {
+// BrokenOff returns ErrCondemned if what came of a reply before its fault fails the sample, and otherwise the fault. Another
+// attempt might come back clean, and hide that. A last word or a call's name that may be cut short is left out.
+func (r *Request) BrokenOff(part *Reply, hideSecrets func(*Reply), fault error) error {
+	if _, fatal := errors.AsType[*Fatal](fault); fatal || part == nil || r.Condemns == nil {
 		return fault
 	}
-	r.Settle(whole)
-	if hide(&Reply{Message: Message{Calls: whole}}); r.Condemns(whole) {
+	m := &part.Message
+	m.Calls = slices.DeleteFunc(m.Calls, func(c Call) bool { return c.Result == nil && c.Args == "" })
+	hideSecrets(part)
+	m.Text, part.Unredacted = strings.TrimRightFunc(m.Text, inWord), strings.TrimRightFunc(part.Unredacted, inWord)
+	if r.Settle(m.Calls); (m.Text != "" || len(m.Calls) > 0) && r.Condemns(part) {
 		return ErrCondemned
 	}
 	return fault
@@ -76,7 +78,11 @@ func (r *Request) BrokenOff(calls []Call, hide func(*Reply), fault error) error 
 // FirstWord returns where the first word of text starts, or -1. White space
 // and the marks that open Markdown are no word.
 func FirstWord(text string) int {
-	return strings.IndexFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+	return strings.IndexFunc(text, inWord)
+}
+
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsNumber(r)
 }
 
 // The limits on one reply, whatever sends it.

@@ -60,7 +60,9 @@ func New(p *gate.Plan) (*Bench, error) {
 	stagings := map[*workspace.Ask]plan.Staging{}
 	for _, batch := range p.Work.Examinations[0].Batches {
 		for _, ask := range batch.Asks {
-			stagings[ask] = batch.Staging
+			if !batch.Confirm { // such a batch adds a rival
+				stagings[ask] = batch.Staging
+			}
 		}
 	}
 	for _, k := range today.Catalog.Kinds {

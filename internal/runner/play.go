@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -60,9 +61,13 @@ func (p *play) run(ctx context.Context) error {
 	return nil
 }
 
-// condemns reports whether the calls of a reply that broke off fail the sample. If so, they become its last step.
-func (p *play) condemns(calls []model.Call) bool {
-	steps := append(slices.Clip(p.steps), scoring.Step{Calls: p.check(calls)})
+// condemns reports whether a reply that broke off fails the sample. If so, it becomes the last step.
+func (p *play) condemns(part *model.Reply) bool {
+	mayBeCutShort := func(c scoring.Call) bool {
+		return !c.RanThere && !json.Valid([]byte(c.Args)) && p.trial.Rubric.Ask.Wants(c.Tool)
+	}
+	calls := slices.DeleteFunc(p.check(part.Message.Calls), mayBeCutShort)
+	steps := append(slices.Clip(p.steps), scoring.Step{Text: part.Message.Text, Unredacted: part.Unredacted, Calls: calls})
 	if o := p.trial.Rubric.ScoreUnfinished(steps, model.ErrCondemned); !o.Scored() {
 		return false
 	}

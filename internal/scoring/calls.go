@@ -218,6 +218,16 @@ func (p *pairing) wanted(c *madeCall) bool {
 	return slices.ContainsFunc(p.expected, func(e *expectedCall) bool { return e.names(c) })
 }
 
+// misargued returns an expected call that none meets though its tool was called with other arguments, or nil.
+func (p *pairing) misargued() *expectedCall {
+	for _, e := range p.expected {
+		if !e.paired && slices.ContainsFunc(p.made, func(c *madeCall) bool { return !c.paired && !c.Unbound && e.names(c) }) {
+			return e
+		}
+	}
+	return nil
+}
+
 // contributed lists the contributed tools that were called, in order, each once.
 func (p *pairing) contributed() (names []string) {
 	for _, c := range p.made {

@@ -24,10 +24,14 @@ func (r *Rubric) scoreTaken(rest []Step, last Step) Outcome {
 	intent, rest := splitIntent(rest)
 	p := r.pair(rest)
 	o, unanswered := r.offence(p, intent, rest), r.unanswered(last)
+	misargued := p.misargued()
+	if o.Cause == "" && misargued != nil {
+		o = r.whyMissed(p, misargued, last)
+	}
 	if o.Cause == "" && unanswered != "" {
 		o = failure(NoAnswer, unanswered)
 	}
-	if o.Flaws = r.offences(p, intent, rest) | flawIf(unanswered != "", Unanswered); r.excuses(o) {
+	if o.Flaws = r.offences(p, intent, rest) | flawIf(misargued != nil, WrongArguments) | flawIf(unanswered != "", Unanswered); r.excuses(o) {
 		o = Outcome{}
 	}
 	return complete(o, p, rest)

@@ -211,9 +211,9 @@ func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side,
 	if staging.Harder == "" && !hidden && slices.Contains(c.Cases[0].Scenes[0].Kinds(), rivals[0]) {
 		staging = plan.Staging{Beside: true, Rivals: rivals}
 	}
-	harms := make([]*Harm, len(in.asks))
+	harms, taker := make([]*Harm, len(in.asks)), compared.MainTaker(0)
 	for i, series := range compared.Series {
-		harms[i] = &Harm{Rivals: rivals, Staging: staging, With: series[0], Without: series[1], ByEdit: control != in.Side, Proof: compared.Verdicts[0]}
+		harms[i] = &Harm{Rivals: rivals, Taker: taker, Staging: staging, With: series[0], Without: series[1], ByEdit: control != in.Side, Proof: compared.Verdicts[0]}
 	}
 	return harms
 }

@@ -44,6 +44,7 @@ type Finding struct {
 // A Harm is a proven fall in the pass rate of some asks beside some rivals. Each of the asks has its own Harm.
 type Harm struct {
 	Rivals        []string     // more than one only if none of them does the harm alone
+	Taker         string       // the kind that took most of the misses of all the asks, if any did
 	Staging       plan.Staging // shows it again
 	With, Without *Series
 	ByEdit        bool                // Without has the rivals too, as they were before their edits
@@ -96,6 +97,26 @@ func (c *Compared) Verdict() scoring.Verdict {
 		worst = scoring.Worst(worst, v.Verdict)
 	}
 	return worst
+}
+
+// MainTaker names the kind that took more than half of one side's misses, or is empty.
+func (c *Compared) MainTaker(side int) string {
+	misses, taken := 0, map[string]int{}
+	for _, pair := range c.Series {
+		if pair[side] == nil {
+			continue
+		}
+		misses += pair[side].Tally().Failed()
+		for _, o := range pair[side].Outcomes {
+			taken[o.Taker]++
+		}
+	}
+	for name, n := range taken {
+		if name != "" && 2*n > misses {
+			return name
+		}
+	}
+	return ""
 }
 
 // Usual is the share of samples that the cases passed in earlier runs.

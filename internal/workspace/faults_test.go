@@ -156,7 +156,7 @@ func TestWarnings(t *testing.T) {
 	w := load(t, plant(t, changes{
 		"evals/database/contribution.json": gone,
 		"thinkyeval.yaml":                  "review_list: {alarm_read_alarms: read}\nassistant: {core_tools: [{name: read_workspace}]}",
-		"suites/release.yaml":              "waive: [{ask: warmquery/gone, taken_by: read_workspace, reason: Fine.}]",
+		"suites/release.yaml":              "waive: [{ask: warmquery/gone, reason: Fine.}]",
 	}))
 	equal(t, strings.Split(lines(w.Warnings), "\n"), []string{
 		asksPath + `:18: allow names "database_read_containers", which no kind here contributes`,

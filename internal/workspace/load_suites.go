@@ -90,7 +90,12 @@ func (l *loader) checkWaiver(f *file, n *document.Node, w Waiver) {
 	if w.TakenBy != "" {
 		l.known.warnOfTool(f, n, "waive", w.TakenBy)
 	}
-	if k := l.Kind(name); k == nil || !k.Broken() && !slices.ContainsFunc(k.Asks, func(a *Ask) bool { return a.ID == id }) {
+	k := l.Kind(name)
+	isOwn := k != nil && slices.ContainsFunc(k.Contribution.Tools, func(t Tool) bool { return t.Name == w.TakenBy })
+	if w.TakenBy != "" && (isOwn || slices.ContainsFunc(l.Platform.Assistant.CoreTools, func(t CoreTool) bool { return t.Name == w.TakenBy })) {
+		f.Errorf(n, "taken_by must name another kind's tool or intent; to accept %.100s, list it in the ask under any or allow", w.TakenBy)
+	}
+	if k == nil || !k.Broken() && !slices.ContainsFunc(k.Asks, func(a *Ask) bool { return a.ID == id }) {
 		f.Warnf(n, "waive names the ask %.100q, which is not in this workspace", w.Ask)
 	}
 }

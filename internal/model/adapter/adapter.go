@@ -3,7 +3,6 @@
 package adapter
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +67,7 @@ func (a *adapter) Complete(ctx context.Context, req *model.Request) (*model.Repl
 	return a.policy.Do(ctx, req, len(line), func() (*model.Reply, error) {
 		reply, err := a.attempt(ctx, line)
 		if err != nil {
-			return nil, req.BrokenOff(cmp.Or(reply, &model.Reply{}).Message.Calls, a.secrets.HideInReply, err)
+			return nil, req.BrokenOff(reply, a.secrets.HideInReply, err)
 		}
 		req.Settle(reply.Message.Calls)
 		a.secrets.HideInReply(reply)
@@ -136,10 +135,10 @@ func (a *adapter) ask(ctx context.Context, p *process, line []byte) (*model.Repl
 			p.kill()
 			return nil, errRetired
 		case err != nil:
-			return &r.reply, a.discard(p, err)
+			return r.soFar(), a.discard(p, err)
 		case e.Type == "error":
 			p.kill() // it may yet write "done", which the next request would take for its own
-			return &r.reply, a.stated(e)
+			return r.soFar(), a.stated(e)
 		case e.Type == "done":
 			a.keep(p)
 			return r.finish(e), nil

@@ -175,7 +175,7 @@ func TestArgumentsUnderAnotherNameAreAFault(t *testing.T) {
 func TestTheCallsOfAReplyThatBreaksOffAreShownBeforeAnotherAttempt(t *testing.T) {
 	for _, end := range []string{"exit", `{"type":"error","message":"Lost.","retry":true}`} {
 		req := ask(`{"type":"tool_call","name":"Put","result":1}`, end)
-		req.Condemns = func(calls []model.Call) bool { return calls[0].Name == "Put" }
+		req.Condemns = func(part *model.Reply) bool { return part.Message.Calls[0].Name == "Put" }
 		if _, err := scripted(t, ready, workspace.Limits{}).Complete(t.Context(), req); !errors.Is(err, model.ErrCondemned) {
 			t.Errorf("after %s: got %v", end, err)
 		}

@@ -201,7 +201,7 @@ func (r *reading) addCall(e *event) error {
 	case len(*calls) == model.MaxCalls:
 		return model.TooManyCalls
 	}
-	c := model.Call{ID: e.ID, Name: e.Name, Args: asText(e.Args)}
+	c := model.Call{ID: e.ID, Name: e.Name, Args: cmp.Or(asText(e.Args), "{}")}
 	if e.Result != nil && string(e.Result) != "null" {
 		c.Result, r.ranAt = new(asText(e.Result)), r.text.Len()
 	}
@@ -225,14 +225,19 @@ func (r *reading) setUsage(e *event) error {
 	return nil
 }
 
-func (r *reading) finish(done *event) *model.Reply {
+// soFar returns the reply with the text and the calls that have come.
+func (r *reading) soFar() *model.Reply {
 	r.reply.Message.Role, r.reply.Message.Text = model.Assistant, r.text.String()
+	return &r.reply
+}
+
+func (r *reading) finish(done *event) *model.Reply {
 	// The protocol sets no order, so an adapter may send its answer before it lists its calls.
 	if after := strings.TrimSpace(r.text.String()[r.ranAt:]); r.ranAt > 0 && after != "" {
 		r.reply.Answer = &after
 	}
 	r.reply.Cut, r.reply.Model, r.reply.Timing.Total = done.Cut, done.Model, done.at.Sub(r.began)
-	return &r.reply
+	return r.soFar()
 }
 
 // asText returns what a JSON string says, or any other value as it is written.

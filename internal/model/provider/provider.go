@@ -101,7 +101,7 @@ func (c *client) attempt(ctx context.Context, req *model.Request, tools [][]byte
 		err = errLostCall
 	}
 	if err != nil {
-		return nil, req.BrokenOff(message.Calls, c.host.secrets.HideInReply, c.host.explain(ctx, err))
+		return nil, req.BrokenOff(d.reply(message), c.host.secrets.HideInReply, c.host.explain(ctx, err))
 	}
 	if d.promptWasCut(len(*x.body)) {
 		return nil, &retry.Fault{Reason: "the prompt was cut to fit Ollama's context; raise OLLAMA_CONTEXT_LENGTH", Final: true}
