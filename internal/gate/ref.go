@@ -163,18 +163,8 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
 	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
 	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
-	lostTools := slices.ContainsFunc(was.Tools, func(t *turn.Tool) bool { return p.isGone(k, t.Spec.Name) })
-	if old := p.ref.Workspace.Kind(k.Name); old != nil && (reworked || lostTools) {
-		i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
-		if i < 0 {
-			i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
-		}
-		// An ask may have been corrected to want other tools that both sides have. The ref's side would then fail its own by doing right.
-		if i >= 0 && (reworked && slices.Equal(ask.WantedTools(), old.Asks[i].WantedTools()) || slices.ContainsFunc(old.Asks[i].WantedTools(), func(name string) bool { return p.isGone(k, name) })) {
-			written := *old.Asks[i]
-			written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
-			ask, unwinnable = trial.NewAsks([]*workspace.Ask{&written})[0], false
-		}
+	if written := p.asTheRefWroteIt(k, ask, reworked); written != nil {
+		ask, unwinnable = written, false
 	}
 	if unwinnable || missingTool(then, ask) != "" {
 		return nil
@@ -182,9 +172,29 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	return ask
 }
 
-// isGone reports whether a name that a kind's ask used in the ref stands for no tool today.
-func (p *Plan) isGone(k *Kind, name string) bool {
-	return p.Work.Side.Catalog.Tool(k.Name, name) == nil && !p.Work.Side.IsCore(name)
+// asTheRefWroteIt returns the ref's ask of the same id or text, in today's words, or nil. It does so if that ask wants a tool
+// which has gone, or if today's is reworked and wants the same tools. One that was corrected to want others would fail the ref for doing right.
+func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
+	isGone := func(name string) bool {
+		return p.Work.Side.Catalog.Tool(k.Name, name) == nil && !p.Work.Side.IsCore(name)
+	}
+	old := p.ref.Workspace.Kind(k.Name)
+	if old == nil || !reworked && !slices.ContainsFunc(old.Contribution.Tools, func(t workspace.Tool) bool { return isGone(t.Name) }) {
+		return nil
+	}
+	i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
+	if i < 0 {
+		i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
+	}
+	if i < 0 {
+		return nil
+	}
+	written := *old.Asks[i]
+	if wanted := written.WantedTools(); !slices.ContainsFunc(wanted, isGone) && (!reworked || !slices.Equal(wanted, ask.WantedTools())) {
+		return nil
+	}
+	written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
+	return trial.NewAsks([]*workspace.Ask{&written})[0]
 }
 
 // weakened says, a sentence each, what a kind's asks no longer demand that they did in the ref.
