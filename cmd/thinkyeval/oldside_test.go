@@ -337,3 +337,19 @@ func TestAToolThatIsMergedIntoAnotherIsComparedWithWhatItDid(t *testing.T) {
 		})
 	}
 }
+
+func TestOneForbiddenPhraseInTheRefDoesNotExcuseAnother(t *testing.T) {
+	s := newBranch(t, 1)
+	s.probe(obj{"never_says": []string{"sorry", "zebra"}})
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	for exit, now := range []string{"So sorry.", "Sorry, a zebra."} {
+		s.on("Probe", func(req *request) reply {
+			if strings.Contains(req.System, "It is loud.") {
+				return reply{Text: now}
+			}
+			return reply{Text: "Sorry."}
+		})
+		s.run(exit, againstHead)
+	}
+}

@@ -66,6 +66,7 @@ func TestEveryPartOfAReplyIsScoredForWhatItIs(t *testing.T) {
 		"a call cut off before its arguments": {"chat", obj{"must_pick": "alarm_read_chart", "first_call": true}, reply{Raw: `data: {"choices":[{"delta":` +
 			`{"tool_calls":[{"function":{"name":"alarm_read_chart"}}]},"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n"}, 1},
 		"words before a tool that Groq ran": {"chat", eighty, deltas(`{"content":"Is it eighty?"}`, executed, `{"content":"No."}`), 1},
+		"a closing tag in a block of code":  {"chat", obj{}, deltas(`{"content":"A zebra.\n` + "```" + `\n</think>\n` + "```" + `\nDone."}`), 1},
 		"words after it":                    {"chat", eighty, deltas(`{"content":"Wait."}`, executed, `{"content":"Eighty."}`), 0},
 		"words on both sides of it":         {"chat", obj{"must_pick": "alarm_read_chart"}, deltas(`{"content":"A zebra"}`, executed, `{"content":"And so on."}`), 1},
 		"a tool's own message":              {"chat", eighty, deltas(`{"role":"tool","name":"alarm_read_chart","content":"eighty"}`, `{"content":"Done."}`), 1},

@@ -354,3 +354,32 @@ func TestAMustNotAskWhoseContextIsDroppedLeavesItsKindUndecided(t *testing.T) {
 		s.run(exit, "gate")
 	}
 }
+
+func TestAMustNotAskIsOfferedAToolThatNoPanelLoads(t *testing.T) {
+	s := newSite(t, 1)
+	s.Kind("alarm").Tools[1].Load = "search"
+	s.run(0, "gate")
+	s.on("Thanks", func(req *request) reply {
+		if slices.Contains(req.Tools, "alarm_read_notes") {
+			return steps(call("alarm_read_notes"))(req)
+		}
+		return reply{Text: "Done."}
+	})
+	for _, command := range []string{"run", "gate", "confusion"} {
+		s.checkout().run(1, command).says("called alarm_read_notes")
+	}
+}
+
+func TestANightDoesNotPassAKindWithNoAsks(t *testing.T) {
+	s := newSite(t, 2)
+	s.Files["evals/boiler/asks.json"] = nil
+	s.run(0, "confusion").kinds("alarm=pass boiler=skipped")
+}
+
+func TestAnIDThatSlipsOutOfArgsIsAnError(t *testing.T) {
+	s := newSite(t, 1)
+	s.Files["evals/alarm/asks-more.yaml"] = "- ask: Show me the alarm chart, 9.\n  must_pick: alarm_read_chart\n  args:\n  id: 9\n"
+	s.run(1, "gate").says("args is empty")
+	s.Files["evals/alarm/asks-more.yaml"] = "- ask: Show me the alarm chart now.\n  must_pick: alarm_read_chart\n  args: null\n  id: nine\n"
+	s.run(0, "gate")
+}

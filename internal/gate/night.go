@@ -110,6 +110,9 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 	for _, ask := range k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived && len(ask.Excused) > 0 }) {
 		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, mustMeet, false)...)
 	}
+	if len(k.asks) == 0 {
+		k.Why, k.skipped = "it has no asks, so it is tried only as a rival", true
+	}
 	if k.selected && !k.narrowed {
 		asks := k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived })
 		k.exam = &trial.Examination{Kind: k.entry, Batches: p.ownBatches(k, asks, p.rules.own), Floor: p.rules.kind(false)}

@@ -106,10 +106,10 @@ func (p *Planner) Neighbours(k *turn.Kind, asks []*workspace.Ask) (names []strin
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == k.Name })
 }
 
-// MustNots returns the batches that play a kind's must-not asks with its tools bound, if no panel of it can load them.
-// Without a forbidden tool on offer, such an ask could not fail. Other kinds need no such batch.
+// MustNots returns the batches that play a kind's must-not asks with its tools bound, if its panel does not load them all.
+// Without a forbidden tool on offer, such an ask could not fail.
 func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
-	if k.LoadsByPanel() || p.side.Catalog.Rules.OffersAllTools {
+	if p.side.Catalog.Rules.OffersAllTools || k.LoadsByPanel() && !p.MustSearch(k, &workspace.Ask{}) {
 		return nil
 	}
 	asks = slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool { return len(a.MustPick) > 0 || a.Panels != nil })

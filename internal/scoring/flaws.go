@@ -4,7 +4,7 @@ import "slices"
 
 // Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
 // Stored runs hold these numbers, so a new one goes at the end.
-type Flaws uint16
+type Flaws uint64
 
 // The flaws.
 const (
@@ -19,11 +19,14 @@ const (
 	Unanswered                         // the turn did not end in an answer
 )
 
+// phraseFlaw is the flaw of saying the i-th phrase of never_says, so that one phrase does not excuse another.
+func phraseFlaw(i int) Flaws { return 1 << (16 + i%32) }
+
 // UsualFlaws returns the flaws that at least half of the failed outcomes have. With a missing call it
 // adds those that such a call hides, since nobody knows what its arguments or the answer would have been.
 func UsualFlaws(outcomes []*Outcome) (usual Flaws) {
 	failed := Count(outcomes).Failed()
-	for flaw := MissingWords; flaw <= Unanswered; flaw <<= 1 {
+	for flaw := MissingWords; flaw != 0; flaw <<= 1 {
 		if n := CountFlawed(outcomes, flaw); n > 0 && 2*n >= failed {
 			usual |= flaw
 		}
@@ -47,9 +50,11 @@ func CountFlawed(outcomes []*Outcome, flaws Flaws) (n int) {
 // offences returns the flaws in what a turn did.
 func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	surplus, _ := r.surplusCall(p)
-	words, _ := r.forbiddenWords(steps)
 	wrongTool := r.unwantedCall(p).Cause != "" || r.inventedCall(p).Cause != "" || intent != nil && r.wrongIntent(intent).Cause != ""
-	flaws := flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall) | flawIf(words != "", ForbiddenWords)
+	flaws := flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall)
+	for i := range r.saidForbidden(steps) {
+		flaws |= ForbiddenWords | phraseFlaw(i)
+	}
 	for _, c := range p.made {
 		cause, tool := r.judgeTool(p, c)
 		flaws |= flawIf(cause != "" && tool.Propose, UnwantedProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)

@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,16 +11,26 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/match"
 )
 
-// forbiddenWords looks for never_says in every step, since the user reads them all.
-func (r *Rubric) forbiddenWords(steps []Step) (Cause, string) {
-	if len(r.Ask.NeverSays) == 0 {
-		return "", ""
-	}
-	wordings := slices.Concat(r.Ask.NeverSays...)
-	for _, step := range steps {
-		if i := slices.IndexFunc(wordings, match.NewText(cmp.Or(step.Unredacted, step.Text)).MaySay); i >= 0 {
-			return WrongAnswer, fmt.Sprintf(`the model said "%s"`, wordings[i])
+// saidForbidden yields the place and the wording of each phrase of never_says in each step, since the user reads them all.
+func (r *Rubric) saidForbidden(steps []Step) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		if len(r.Ask.NeverSays) == 0 {
+			return
 		}
+		for _, step := range steps {
+			text := match.NewText(cmp.Or(step.Unredacted, step.Text))
+			for i, wordings := range r.Ask.NeverSays {
+				if w := slices.IndexFunc(wordings, text.MaySay); w >= 0 && !yield(i, wordings[w]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *Rubric) forbiddenWords(steps []Step) (Cause, string) {
+	for _, wording := range r.saidForbidden(steps) {
+		return WrongAnswer, fmt.Sprintf(`the model said "%s"`, wording)
 	}
 	return "", ""
 }

@@ -15,8 +15,8 @@ var (
 	keysInObjects = slices.DeleteFunc(slices.Clone(keysInData), func(key string) bool { return key == "critical" || key == "exactly" })
 )
 
-// refuseIndentedKeys reports whether a key of an ask is indented so far that YAML has taken it for a part of the text or data above it.
-// The ask would otherwise load without that check.
+// refuseIndentedKeys reports whether a key of an ask is indented so far that YAML has taken it for a part of the text or data above it,
+// or an argument so little that it is taken for a key. The ask would otherwise load without that check.
 func (c *askChecker) refuseIndentedKeys(ask *document.Node) bool {
 	before := len(c.Problems)
 	for i := range ask.Items {
@@ -25,6 +25,9 @@ func (c *askChecker) refuseIndentedKeys(ask *document.Node) bool {
 			keys = keysInMessages
 		}
 		c.RefuseKeysInBlocks(member, keys)
+		if document.SameKey(member.Key, "args") && member.Shape == document.Null && member.Text == "" && i+1 < len(ask.Items) && document.SameKey(ask.Items[i+1].Key, "id") {
+			c.Errorf(member, "args is empty, so the id after it would name the ask; indent the id if it is an argument, or remove args")
+		}
 		if document.SameKey(member.Key, "results") || document.SameKey(member.Key, "panels") || document.SameKey(member.Key, "history") {
 			c.refuseKeysInData(member, member.Key)
 		}

@@ -149,12 +149,12 @@ var midSentence = regexp.MustCompile(`\S +[\x60"'“(*]*$`)
 // visible returns what follows the thoughts that a server with no reasoning
 // parser leaves at the start of the text. A chat template may have written the
 // opening tag itself, so that only the closing one is seen. That hides nothing
-// if the server has a parser, or if the tag stands in a sentence, after a space or a quote.
+// if the server has a parser, or if the tag stands in a block of code, or in a sentence after a space or a quote.
 func (d *draft) visible(text string) string {
 	for _, tag := range model.ThoughtTags {
 		opened := strings.HasPrefix(strings.TrimLeftFunc(text, unicode.IsSpace), tag[0])
 		thoughts, rest, closed := strings.Cut(text, tag[1])
-		if opened || closed && !d.thoughtApart && !midSentence.MatchString(thoughts[max(0, len(thoughts)-8):]) && !strings.Contains(thoughts, tag[0]) {
+		if opened || closed && !d.thoughtApart && !midSentence.MatchString(thoughts[max(0, len(thoughts)-8):]) && !strings.Contains(thoughts, tag[0]) && strings.Count(thoughts, "```")%2 == 0 {
 			return strings.TrimLeftFunc(rest, unicode.IsSpace)
 		}
 	}
