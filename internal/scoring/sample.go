@@ -80,14 +80,13 @@ type Outcome struct {
 	Series string `json:"series,omitempty"`
 	Place  int    `json:"place,omitempty"`
 
-	Fault    string   `json:"fault,omitempty"` // why there is nothing to score; empty otherwise
-	Passed   bool     `json:"passed,omitempty"`
-	Cause    Cause    `json:"cause,omitempty"`
-	Reason   string   `json:"reason,omitempty"`   // the Cause in a sentence
-	Called   []string `json:"called,omitempty"`   // contributed tools, in order, each once; in Thinky's names
-	Searched bool     `json:"searched,omitempty"` // so kinds outside its scene may have had a part in it
-	Taker    string   `json:"taker,omitempty"`    // the other kind whose tool or intent failed the sample
-	TakenBy  string   `json:"taken_by,omitempty"` // that tool or intent
+	Fault   string   `json:"fault,omitempty"` // why there is nothing to score; empty otherwise
+	Passed  bool     `json:"passed,omitempty"`
+	Cause   Cause    `json:"cause,omitempty"`
+	Reason  string   `json:"reason,omitempty"`   // the Cause in a sentence
+	Called  []string `json:"called,omitempty"`   // contributed tools, in order, each once; in Thinky's names
+	Taker   string   `json:"taker,omitempty"`    // the other kind whose tool or intent failed the sample
+	TakenBy string   `json:"taken_by,omitempty"` // that tool or intent
 	// Offender is the tool that should not have been called, if that failed the sample.
 	// It is never a wanted tool. Called may list free calls before it.
 	Offender string `json:"offender,omitempty"`
@@ -113,6 +112,8 @@ type Outcome struct {
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`
+	// Searched marks a turn with a search, in which kinds outside its scene may have had a part.
+	Searched bool `json:"searched,omitempty"`
 	// Earlier marks a sample that the ledger kept from an earlier gate.
 	Earlier bool `json:"earlier,omitempty"`
 }
