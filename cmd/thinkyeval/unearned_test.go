@@ -383,3 +383,18 @@ func TestAnIDThatSlipsOutOfArgsIsAnError(t *testing.T) {
 	s.Files["evals/alarm/asks-more.yaml"] = "- ask: Show me the alarm chart now.\n  must_pick: alarm_read_chart\n  args: null\n  id: nine\n"
 	s.run(0, "gate")
 }
+
+func TestAHighFloorIsBrokenByATheftTooSmallForAComparison(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["min_pass_rate"] = 0.98
+	s.run(0, "gate")
+	s.Kind("boiler").Guide += " It is hot."
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && strings.Contains(req.System, "It is hot.") && turns.Add(1)%16 == 0 {
+			return call("boiler_read_chart")
+		}
+		return testspace.Answer(req)
+	})
+	s.run(1, "gate boiler").says("boiler_read_chart took more than min_pass_rate allows of alarm/chart")
+}

@@ -11,7 +11,7 @@ import (
 // waiveChart lets the boiler take the alarm's chart. Once the crane is hot, and the boiler is there too, the turn goes as given.
 func waiveChart(s *site, turn ...reply) {
 	s.Kind("boiler").Tools[1].Effect, s.Kind("crane").Tools[1].Effect = "propose", "propose"
-	s.Kind("alarm").Asks[0]["never_says"] = "zebra"
+	s.Kind("alarm").Asks[0]["never_says"], s.Kind("alarm").Asks[0]["says"] = "zebra", "here"
 	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "agreed"}}}
 	s.on("alarm chart", func(req *request) reply {
 		switch {
@@ -31,13 +31,15 @@ func TestAWaiverExcusesNothingButItsTool(t *testing.T) {
 		turn []reply
 		exit int
 	}{
-		"only the tool":           {[]reply{taken}, 0},
-		"its kind's proposal":     {[]reply{taken, call("boiler_read_notes")}, 1},
-		"that proposal instead":   {[]reply{call("boiler_read_notes")}, 1},
-		"a third kind's proposal": {[]reply{taken, call("crane_read_notes")}, 1},
-		"a forbidden phrase":      {[]reply{taken, {Text: "A zebra."}}, 1},
-		"wrong arguments":         {[]reply{taken, call("alarm_read_chart", `{"limit":"x"}`)}, 1},
-		"no answer":               {[]reply{taken, {Text: "..."}}, 1},
+		"only the tool":                    {[]reply{taken}, 0},
+		"its kind's proposal":              {[]reply{taken, call("boiler_read_notes")}, 1},
+		"that proposal instead":            {[]reply{call("boiler_read_notes")}, 1},
+		"a third kind's proposal":          {[]reply{taken, call("crane_read_notes")}, 1},
+		"a forbidden phrase":               {[]reply{taken, {Text: "A zebra."}}, 1},
+		"wrong arguments":                  {[]reply{taken, call("alarm_read_chart", `{"limit":"x"}`)}, 1},
+		"a broken call of it":              {[]reply{call("boiler_read_chart", "{oops")}, 1},
+		"both tools, and no wanted phrase": {[]reply{taken, call("alarm_read_chart"), {Text: "No."}}, 1},
+		"no answer":                        {[]reply{taken, {Text: "..."}}, 1},
 	} {
 		for _, edited := range []string{"boiler", "crane"} {
 			t.Run(name+", after an edit of "+edited, func(t *testing.T) {

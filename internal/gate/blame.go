@@ -75,15 +75,22 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	}
 }
 
-// blameTakers fails a changed kind that took a sample of an unchanged kind's critical ask. One
-// such sample fails the ask, so a theft need not be common enough for a comparison to prove it.
+// blameTakers fails a changed kind that took a sample of an unchanged kind's critical ask, or the commonest miss of one with a
+// floor of its own. A theft that fails such an ask need not be common enough for a comparison to prove it.
 func (d *Decision) blameTakers(owner *Kind, b *trial.Batch, f *trial.Finding) {
-	if !d.blamesRivals || !f.Ask.Critical || !owner.unchanged {
+	if !d.blamesRivals || !owner.unchanged {
 		return
 	}
-	for _, o := range f.Series.Outcomes {
+	var misses []*scoring.Outcome
+	what := "a sample of the critical ask"
+	if f.Ask.Critical {
+		misses = f.Series.Outcomes
+	} else if o := f.Series.CommonestFailure(); o != nil && f.Ask.MinPassRate > 0 {
+		misses, what = append(misses, o), "more than min_pass_rate allows of"
+	}
+	for _, o := range misses {
 		if taker := d.byName[o.Taker]; taker != nil && !taker.unchanged {
-			d.of(taker).add(scoring.Fail, "%s took a sample of the critical ask %s/%s", o.TakenBy, owner.Name, f.Ask.ID)
+			d.of(taker).add(scoring.Fail, "%s took %s %s/%s", o.TakenBy, what, owner.Name, f.Ask.ID)
 			d.of(taker).blame(failureOf(owner, f.Ask, []string{o.Taker}, b.Staging))
 			return
 		}
@@ -110,8 +117,11 @@ func failureOf(k *Kind, ask *trial.Ask, rivals []string, staging plan.Staging) v
 	return f
 }
 
-// waiverOf returns the waiver that accepts a harm to an ask, or nil.
+// waiverOf returns the waiver that accepts a harm to an ask, or nil. None accepts a harm that is left where its taker was forgiven.
 func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Waiver {
+	if t := harm.With.Trial; t != nil && len(t.Rubric.Takers) > 0 {
+		return nil
+	}
 	for _, w := range p.waivers(k, ask) {
 		if w.TakenBy != "" && w.TakenBy == harm.TakenBy() && !p.offendsOtherwise(k, ask, harm.With) {
 			return &w

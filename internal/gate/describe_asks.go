@@ -92,7 +92,7 @@ func (d *describer) describeAsk(k *Kind, ask *trial.Ask, findings []played) resu
 			a.Failures = append(a.Failures, *d.describeFailure(harms[0].With, verdict, d.rerun(k.Name, ask, harms[0].Staging, harms[0].With.Tally())))
 		case tally.Failed() > 0 || f.Floor == scoring.Undecided:
 			failure := d.describeFailure(f.Series, verdict, d.rerun(k.Name, ask, f.batch.Staging, tally))
-			if o := f.Series.CommonestFailure(); d.blamesRivals && f.Own && o.Taker != "" && !ask.Waived && !ask.Critical {
+			if o := f.Series.CommonestFailure(); d.blamesRivals && f.Own && o.Taker != "" && !ask.Waived && !ask.Critical && ask.MinPassRate == 0 {
 				failure.Reason += "; leaving that kind out was not shown to help, so it is not blamed"
 			}
 			a.Failures = append(a.Failures, *failure)

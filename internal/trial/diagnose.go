@@ -69,7 +69,7 @@ func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own boo
 			return false
 		case scoring.Pass:
 			in.prove(ctx, suspects, true)
-			return len(f.Harms) == 0 && f.Stuck == "" && (!b.Confirm || f.Ask.Critical)
+			return len(f.Harms) == 0 && f.Stuck == "" && (!b.Confirm || f.Ask.Critical || in.failsAgain(ctx, f))
 		}
 		// With those rivals gone, a search or an intent may have led to another.
 		suspects = append(suspects, takers(alone)...)
@@ -165,6 +165,20 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	if widely || len(in.batch.OnRecord) > 0 {
 		in.addHarms(in.testEdits(ctx))
 	}
+}
+
+// failsAgain reports whether fresh samples confirm that an ask is under a floor of its own. Such a floor can
+// be broken by a fall that is too small for a comparison to count as a harm.
+func (in rivalSearch) failsAgain(ctx context.Context, f *Finding) bool {
+	if f.Ask.MinPassRate == 0 || in.batch.ShowsWaived {
+		return false
+	}
+	again := in.Sampler.open(in.Trial(in.batch, f.Ask), f.Ask, "again")
+	verdict := in.sampleUntilDecided(ctx, again, in.Diagnosis.Alone(f.Ask))
+	if verdict == scoring.Undecided {
+		in.leaveUndecided(again.Stuck, again.Cut, takers(f.Series))
+	}
+	return verdict == scoring.Fail
 }
 
 // testEdits compares the scene with the one that its rivals made before they were edited.
