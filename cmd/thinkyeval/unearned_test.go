@@ -312,13 +312,7 @@ func TestAHighFloorTakesMoreThanOneScreen(t *testing.T) {
 	s.Kind("alarm").Asks[0]["min_pass_rate"] = 0.95
 	s.run(0, "gate")
 	s.Kind("boiler").Guide += " It is hot."
-	var turns atomic.Int64
-	s.on("alarm chart", func(req *request) reply {
-		if req.Step == 0 && strings.Contains(req.System, "It is hot.") && turns.Add(1)%3 == 0 {
-			return reply{Text: "I cannot."}
-		}
-		return testspace.Answer(req)
-	})
+	s.on("alarm chart", when("It is hot.", cycle("ppf")))
 	s.run(1, "gate").kinds("alarm=skipped boiler=fail")
 }
 

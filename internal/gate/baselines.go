@@ -213,10 +213,12 @@ func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched vers
 		}
 		key := caseKey(cs)
 		kept := versions.CaseRounds{Size: caseSize(c, cs)}
-		if earlier := undecided.Cases[key]; earlier.Trials == p.trialsOf(c, cs, earlier) {
+		if earlier, ok := undecided.Cases[key]; ok && earlier.Trials == p.trialsOf(c, cs, earlier) {
 			kept = earlier
-		} else if earlier, ok := matched.Cases[key]; ok && (stands || earlier.Trials == p.trialsOf(c, cs, earlier)) {
-			cs.Restaged, kept.Size, kept.Sides = undone || earlier.Trials != p.trialsOf(c, cs, earlier), earlier.Size, earlier.Sides
+		} else if earlier, ok := matched.Cases[key]; ok {
+			if same := earlier.Trials == p.trialsOf(c, cs, earlier); same || stands {
+				cs.Restaged, kept.Size, kept.Sides = undone || !same, earlier.Size, earlier.Sides
+			}
 		}
 		for i, side := range c.Sides {
 			for _, m := range kept.Sides[i] {

@@ -130,7 +130,7 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 	return nil
 }
 
-// offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names, forbidden words or no answer: in any
+// offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names, or flaws that none can excuse: in any
 // sample if the ask is critical, and otherwise in more samples than noise would explain.
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	const noise, neverWaived = 0.25, scoring.ForbiddenWords | scoring.Unanswered | scoring.UnaskedCall | scoring.WrongArguments

@@ -144,7 +144,7 @@ func (p *Plan) pairs(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool, 
 	for _, name := range excused {
 		batches = append(batches, planner.Pairs(k.entry, asks, func(r *turn.Kind) bool { return r.Name == name && mustMeet(p.byName[name]) }, false)...)
 	}
-	if len(batches) == 0 && !examined {
+	if len(excused) == 0 || len(batches) == 0 && !examined {
 		return batches
 	}
 	return append(p.besideTakers(k, asks), batches...)

@@ -24,22 +24,23 @@ func (r *Rubric) withoutTakers(steps []Step) (rest []Step, taken bool) {
 func (r *Rubric) scoreTaken(rest []Step, last Step) Outcome {
 	intent, rest := splitIntent(rest)
 	p := r.pair(rest)
-	o, unanswered := r.offence(p, intent, rest), r.unanswered(last)
-	misargued := p.misargued()
-	if o.Cause == "" && misargued != nil {
-		o = r.whyMissed(p, misargued, last)
+	o, flaws := r.offence(p, intent, rest), r.offences(p, intent, rest)
+	add := func(flaw Flaws, found Outcome) {
+		if flaws |= flaw; o.Cause == "" {
+			o = found
+		}
 	}
-	if o.Cause == "" && unanswered != "" {
-		o = failure(NoAnswer, unanswered)
+	if e := p.misargued(); e != nil {
+		add(WrongArguments, r.whyMissed(p, e, last))
 	}
-	missing := ""
-	if len(p.expected) > 0 && !slices.ContainsFunc(p.expected, func(e *expectedCall) bool { return !e.paired }) {
-		_, missing = r.missingWords(last.answer())
+	if reason := r.unanswered(last); reason != "" {
+		add(Unanswered, failure(NoAnswer, reason))
 	}
-	if o.Cause == "" && missing != "" {
-		o = failure(WrongAnswer, missing)
+	madeAll := len(p.expected) > 0 && !slices.ContainsFunc(p.expected, func(e *expectedCall) bool { return !e.paired })
+	if cause, reason := r.missingWords(last.answer()); madeAll && cause != "" {
+		add(MissingWords, failure(cause, reason))
 	}
-	if o.Flaws = r.offences(p, intent, rest) | flawIf(missing != "", MissingWords) | flawIf(misargued != nil, WrongArguments) | flawIf(unanswered != "", Unanswered); r.excuses(o) {
+	if o.Flaws = flaws; r.excuses(o) {
 		o = Outcome{}
 	}
 	return complete(o, p, rest)

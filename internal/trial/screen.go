@@ -109,7 +109,7 @@ func without(scene turn.Scene, kinds []string) turn.Scene {
 	return scene
 }
 
-// scoringIn leaves arguments unchecked where the kind's panel is closed, since nothing there tells the model the identifiers.
+// scoringIn says how a batch is scored. It leaves arguments unchecked where the kind's panel is closed, since nothing there tells the model the identifiers.
 func scoringIn(b *Batch) Scoring {
 	return Scoring{IgnoreArgs: b.Staging.Harder == workspace.PanelClosed, IgnoreWaivers: b.ShowsWaived}
 }

@@ -201,7 +201,7 @@ func (r *reading) addCall(e *event) error {
 	case len(*calls) == model.MaxCalls:
 		return model.TooManyCalls
 	}
-	c := model.Call{ID: e.ID, Name: e.Name, Args: cmp.Or(asText(e.Args), "{}")}
+	c := model.Call{ID: e.ID, Name: e.Name, Args: cmp.Or(asText(e.Args), "{}")} // an event is a whole call, and BrokenOff drops one whose arguments have not begun
 	if e.Result != nil && string(e.Result) != "null" {
 		c.Result, r.ranAt = new(asText(e.Result)), r.text.Len()
 	}
