@@ -29,8 +29,29 @@ func standsAlone(before, phrase, after string) bool {
 		after = rest // 19.9 is in $19.90, though 3.1 is not in the version 3.10
 	}
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
-		!strings.HasSuffix(before, "non-") && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
+		!strings.HasSuffix(before, "non-") && !inLongerNumberWord(before, phrase, after) && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
 }
+
+// inLongerNumberWord reports whether a number in English words, such as five or twenty, is only part of twenty-five or five hundred.
+func inLongerNumberWord(before, phrase, after string) bool {
+	const reach = len("seventeen and ")
+	return numberWordFirst.MatchString(phrase) && biggerBefore.MatchString(before[max(len(before)-reach, 0):]) ||
+		numberWordLast.MatchString(phrase) && (scaleAfter.MatchString(after) || strings.HasSuffix(phrase, "ty") && unitAfter.MatchString(after))
+}
+
+const (
+	unitWords   = `one|two|three|four|five|six|seven|eight|nine`
+	tensWords   = `(twen|thir|for|fif|six|seven|eigh|nine)ty`
+	numberWords = unitWords + `|ten|eleven|twelve|\pL+teen|` + tensWords
+)
+
+var (
+	numberWordFirst = regexp.MustCompile(`^(` + numberWords + `)\b`)
+	numberWordLast  = regexp.MustCompile(`\b(` + numberWords + `)$`)
+	biggerBefore    = regexp.MustCompile(`\b(` + tensWords + `[- ]|(hundred|thousand) (and )?|minus )$`)
+	scaleAfter      = regexp.MustCompile(`^[- ](hundred|thousand|[bm]illion)\b`)
+	unitAfter       = regexp.MustCompile(`^[- ](` + unitWords + `)\b`)
+)
 
 var tenths = regexp.MustCompile(`\d\.\d$`)
 

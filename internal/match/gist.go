@@ -8,17 +8,18 @@ import (
 )
 
 // gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
-// change a meaning: a number's sign and point, the gap between two numbers, symbols such as + and %, and all of an email address.
+// change a meaning: a number's sign and point, the gap between two numbers, symbols such as + and %, a wildcard, the brackets
+// of an expression, and all of an email address or a path.
 func gist(s string) string {
-	if s = strings.TrimSpace(plain(s)); mailAddress.MatchString(s) { // jo.ann@ and joann@ are two people
-		return s
+	if s = strings.TrimSpace(plain(s)); address.MatchString(s) { // jo.ann@ and joann@ are two people
+		return s[:1] + strings.TrimSuffix(s[1:], "/")
 	}
 	var kept []rune
-	gap := false
+	gap, grouped := false, expression.MatchString(s)
 	for i, r := range s {
 		before, after := last(s[:i]), s[i+utf8.RuneLen(r):]
 		descending := r == '-' && (i == 0 || before == ',') && unicode.IsLetter(first(after)) // as in the sort key -created
-		if isFiller(before, r, after) && !descending {
+		if isFiller(before, r, after) && !descending && (!grouped || r != '(' && r != ')') {
 			gap = true
 			continue
 		}
@@ -33,7 +34,10 @@ func gist(s string) string {
 	return string(kept)
 }
 
-var mailAddress = regexp.MustCompile(`^[^\s@]+@[^\s@]+\.\pL+$`)
+var (
+	address    = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
+	expression = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
+)
 
 func isFiller(before, r rune, after string) bool {
 	switch r {
@@ -44,6 +48,8 @@ func isFiller(before, r rune, after string) bool {
 			return false
 		}
 		return !unicode.IsDigit(first(strings.TrimPrefix(strings.TrimLeftFunc(after, isCurrency), "."))) || joined(before, '0')
+	case '*': // a wildcard, unless it stands between two operands
+		return before != utf8.RuneError && !strings.ContainsRune("./_-:=", before) && after != "" && !strings.ContainsRune("./_:", first(after))
 	case '!':
 		return first(after) != '=' && (inWord(before) || !unicode.IsLetter(first(after))) // != and !contains negate
 	case '#', '%', '&', '@':

@@ -53,6 +53,8 @@ func TestSays(t *testing.T) {
 		{"safe", nil, []string{"non-safe"}},
 		{"5", []string{"5 eggs", "5em"}, []string{"5e-3", "5E3", "1e-5", "1.2e+5"}},
 		{"C", []string{"C, not Go", "Plan C#2"}, []string{"C++", "in C#."}},
+		{"five", []string{"Five pumps", "five-year", "one, five"}, []string{"twenty-five", "twenty five", "five hundred", "a hundred and five", "minus five"}},
+		{"twenty", []string{"twenty pumps", "twenty, one of them hot"}, []string{"twenty-one", "twenty thousand"}},
 		{"23", nil, []string{"2*3"}},
 	} {
 		for want, texts := range map[bool][]string{true: c.in, false: c.not} {
@@ -115,10 +117,13 @@ func TestLike(t *testing.T) {
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
 			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
+			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "kmh"},
 		},
 		false: {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
+			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
+			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"},
 		},
 	} {
 		for _, p := range pairs {
