@@ -48,6 +48,17 @@ func TestWhenBothAreNewTheTakerFails(t *testing.T) {
 	equal(t, "failed", r.failed(), []string{"hopper"})
 }
 
+func TestOneThiefDoesNotHideAnother(t *testing.T) {
+	onBothPlatforms(t, 3, func(_ *testing.T, s *site) {
+		s.run(0, "gate")
+		s.Kind("boiler").Steal(s.Kind("alarm"))
+		s.Kind("crane").Steal(s.Kind("alarm"))
+		s.run(1, "gate boiler").kinds("boiler=fail")
+		s.run(1, "gate crane").kinds("crane=fail")
+		s.checkout().run(1, "confusion").kinds("alarm=pass boiler=fail crane=fail")
+	})
+}
+
 func TestGatingKindsOneByOneHidesNoTheft(t *testing.T) {
 	t.Parallel()
 	for _, order := range [][]string{{"alarm", "hopper"}, {"hopper", "alarm"}} {

@@ -210,6 +210,16 @@ func TestAKindAnswersForAProfileThatAnotherKindsAskReadsUnasked(t *testing.T) {
 	s.run(1, "gate boiler").says("its edit harms alarm/probe")
 }
 
+func TestAKindAnswersForItsProfileInADistantKindsTurns(t *testing.T) {
+	s := newSite(t, 5)
+	s.Files["evals/engine/profile.md"] = "It is quiet."
+	s.probe(obj{"never_says": "zebra"})
+	s.on("Probe", whileBound("engine_read_chart", repeatsResult("read_profile", `{"kind":"engine"}`), testspace.Answer))
+	s.run(0, "gate")
+	s.Files["evals/engine/profile.md"] = "Say zebra."
+	equal(t, "failed", s.run(1, "gate").failed(), []string{"engine"})
+}
+
 func TestALostBaselineFailsTheKindThatTookItsCasesAndPassesNoOther(t *testing.T) {
 	s, _ := tenCases(t, 3)
 	s.run(0, "gate --concurrency 20")

@@ -18,7 +18,7 @@ type standing struct {
 	parts       versions.Conditions
 	key         versions.Key // of its pass
 	basis       string       // a digest of all that its trials depend on, beside its asks and its neighbours
-	rivalDigest string       // a digest of all that the model sees of it in another kind's scene
+	rivalDigest string       // a digest of all that the model is told of it, or can look up, in another kind's scene
 
 	neighbours func() string // a digest of what other kinds add to its own scenes
 
@@ -42,7 +42,7 @@ type standing struct {
 func (p *Plan) lookUp(k *Kind) {
 	h, own, seen := p.History, versions.OfKind(k.Kind), seenByModel(k.Contribution)
 	own["texts"] = seen
-	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"]}))
+	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"], own["profile"]}))
 	k.parts = p.Assistant.With(own)
 	k.basis = k.parts.Digest()
 	k.recordable = p.Work.Side.Endpoint.Identified()

@@ -84,9 +84,9 @@ func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own boo
 // lookForHarm takes a few more samples of asks that have missed, and compares the scene with and without a rival if they go on missing.
 // It looks for thefts only if the asks are of one Set, since a rival takes those of the tools that it resembles.
 func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding, oneSet bool) {
-	series, missed, misses, usual := make([]*Series, len(held)), 0, 0, 0.0 // asks that missed, and samples that did
+	series, missed, misses := make([]*Series, len(held)), 0, 0 // asks that missed, and samples that did
 	for i, f := range held {
-		series[i], usual = f.Series, usual+f.Ask.Usual/float64(len(held))
+		series[i] = f.Series
 		missed, misses = missed+min(f.Series.Tally().Failed(), 1), misses+f.Series.Tally().Failed()
 	}
 	if missed == 0 && len(b.OnRecord) == 0 {
@@ -110,7 +110,7 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 		}
 	}
 	closely := d.Diagnosis.OnTrial(b.Kind, in.rivals)
-	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && (missed > 1 || closely && misses > 1) && fails(d.Diagnosis.Fall(usual, closely), passed)
+	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && (missed > 1 || closely && misses > 1) && fails(d.Diagnosis.Fall(usualOf(held), closely), passed)
 	in.prove(ctx, suspects, fell)
 }
 
@@ -120,14 +120,17 @@ type rivalSearch struct {
 	batch  *Batch
 	asks   []*Finding
 	rivals []string // every kind that could be the cause
+	absent []string // kinds that were taken out of the scene, since their harm is proven already
 }
+
+func (in rivalSearch) scene(ask *Ask) turn.Scene { return without(in.Scene(in.batch, ask), in.absent) }
 
 // rivalsOf lists the other kinds in the scene, and those that took a sample from outside it. It leaves out a kind whose tool
 // an ask needs. A harder scene is meant to distract, so there a kind is a rival only if it takes a sample.
 func (in rivalSearch) rivalsOf(takers []string) []string {
 	names := slices.Concat(takers, in.batch.Beyond)
 	if in.batch.Staging.Harder == "" {
-		names = append(names, in.Scene(in.batch, in.asks[0].Ask).Kinds()...)
+		names = append(names, in.scene(in.asks[0].Ask).Kinds()...)
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
@@ -142,21 +145,22 @@ func (in rivalSearch) rivalsOf(takers []string) []string {
 // together they do harm, it tests the others one by one, and blames the whole group only if no single rival does harm.
 // Last, it tests their edits.
 func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool) {
-	proven := false
+	var proven []string
 	alone := func(wanted func(rival string) bool) {
 		for _, rival := range in.rivals {
-			if wanted(rival) {
-				proven = in.addHarms(in.test(ctx, rival)) || proven
+			if wanted(rival) && in.addHarms(in.test(ctx, rival)) {
+				proven = append(proven, rival)
 			}
 		}
 	}
 	alone(func(rival string) bool { return slices.Contains(suspects, rival) })
-	if proven || len(in.rivals) == 0 {
+	if len(proven) > 0 || len(in.rivals) == 0 {
+		in.lookBehind(ctx, proven)
 		return
 	}
 	if widely {
 		if jointly := in.test(ctx, in.rivals...); jointly != nil {
-			if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); !proven {
+			if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); len(proven) == 0 {
 				in.addHarms(jointly)
 			}
 			return
@@ -165,6 +169,32 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	if widely || len(in.batch.OnRecord) > 0 {
 		in.addHarms(in.testEdits(ctx))
 	}
+}
+
+// lookBehind plays the asks without the rivals that were proven to harm them, since a sample that one takes shows nothing of the others.
+func (in rivalSearch) lookBehind(ctx context.Context, proven []string) {
+	in.absent = slices.Concat(in.absent, proven)
+	in.rivals = slices.DeleteFunc(slices.Clone(in.rivals), func(name string) bool { return slices.Contains(proven, name) })
+	if len(in.rivals) == 0 {
+		return
+	}
+	series := make([]*Series, len(in.asks))
+	for i, f := range in.asks {
+		series[i] = in.Sampler.open(in.Side.Trial(f.Ask, in.scene(f.Ask), scoringIn(in.batch)), f.Ask, "behind")
+	}
+	switch verdict, _, stuck := in.decidePooled(ctx, series, in.Diagnosis.Fall(usualOf(in.asks), true), passed); {
+	case stuck != nil:
+		in.leaveUndecided(stuck.Stuck, stuck.Cut, in.rivals)
+	case verdict == scoring.Fail:
+		in.prove(ctx, takers(series...), true)
+	}
+}
+
+func usualOf(asks []*Finding) (usual float64) {
+	for _, f := range asks {
+		usual += f.Ask.Usual / float64(len(asks))
+	}
+	return usual
 }
 
 // failsAgain reports whether fresh samples confirm that an ask is under a floor of its own. Such a floor can
@@ -209,7 +239,7 @@ func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side,
 		c.Rules.Bar = baseline.OnRecord
 	}
 	for _, f := range in.asks {
-		c.Cases = append(c.Cases, &Case{ID: f.Ask.ID, Ask: f.Ask, Scenes: scenes(in.Scene(in.batch, f.Ask)), Scoring: scoringIn(in.batch)})
+		c.Cases = append(c.Cases, &Case{ID: f.Ask.ID, Ask: f.Ask, Scenes: scenes(in.scene(f.Ask)), Scoring: scoringIn(in.batch)})
 	}
 	compared := in.compare(ctx, c, func() {})
 	switch compared.Verdict() {
