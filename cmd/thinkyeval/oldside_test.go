@@ -194,12 +194,17 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 		"a missed phrase, and now a forbidden one": {steps(right), steps(right, reply{Text: "A zebra."}), 1},
 		"a missed phrase, and now no answer":       {steps(right), steps(right, reply{Text: "..."}), 1},
 		"a rival's tool, and now a forbidden one":  {steps(other), steps(call("boiler_read_notes")), 1},
+		"one needless proposal, and now another":   {steps(call("alarm_read_notes")), steps(other), 1},
+		"the same needless proposal":               {steps(other), steps(other), 0},
 		"no call, and now only a missed phrase":    {steps(), steps(right), 0},
 		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
 		"another kind's tool, and now no call":     {steps(other), steps(), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 2)
+			if strings.Contains(name, "proposal") {
+				s.Kind("alarm").Tools[1].Effect, s.Kind("boiler").Tools[0].Effect = "propose", "propose"
+			}
 			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty", "must_not_pick": "boiler_read_notes"})
 			s.on("Probe", func(req *request) reply {
 				if strings.Contains(req.System, "It is loud.") {
@@ -212,6 +217,17 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 			s.run(c.exit, againstHead)
 		})
 	}
+}
+
+func TestAgainstFailsANeedlessCallThatNowProposes(t *testing.T) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
+		s.on("alarm chart", steps(call("alarm_read_notes"), call("alarm_read_chart")))
+		s.commitAll()
+		s.Kind("alarm").Tools[0].Effect = "propose"
+		s.run(0, againstHead)
+		s.Kind("alarm").Tools[1].Effect = "propose"
+		s.run(1, againstHead).kinds("alarm=fail boiler=pass")
+	})
 }
 
 func TestAgainstHoldsAnAskToTheMarginOfItsOwnFloor(t *testing.T) {

@@ -70,7 +70,7 @@ func (d *Decision) judgeCriticalAsks() {
 		d.eachChange(func(k *Kind, _ *trial.Examination, c *trial.Compared) {
 			for i, cs := range c.Cases {
 				if cs.Ask.Critical && c.Series[i][0] != nil {
-					do(k, c, question{cs.Ask, cs.Scoring.Excuses}, c.Series[i])
+					do(k, c, question{cs.Ask, cs.Scoring.Excuse.Flaws}, c.Series[i])
 				}
 			}
 		})
@@ -90,7 +90,7 @@ func (d *Decision) judgeCriticalAsks() {
 
 // apartFrom says that a comparison excuses some flaws, or returns "".
 func (d *Decision) apartFrom(c *trial.Compared) string {
-	if c.Cases[0].Scoring.Excuses == 0 {
+	if c.Cases[0].Scoring.Excuse.Flaws == 0 {
 		return ""
 	}
 	return " (apart from what it gets wrong in " + d.ref.Name + " too)"

@@ -135,11 +135,11 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	const noise, neverWaived = 0.25, scoring.ForbiddenWords | scoring.Unanswered | scoring.UnaskedCall | scoring.WrongArguments
 	unwaived := func(name string) bool {
-		return name != "" && !slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
+		return !slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
 	}
 	offences := 0
 	for _, o := range s.Outcomes {
-		if unwaived(o.Offender) || slices.ContainsFunc(o.OtherOffenders, unwaived) || o.Flaws&neverWaived != 0 {
+		if slices.ContainsFunc(o.Offenders(), unwaived) || o.Flaws&neverWaived != 0 {
 			offences++
 		}
 	}

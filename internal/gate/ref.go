@@ -50,7 +50,7 @@ func (p *Plan) prepareRef() {
 
 	// Both sides are scored by today's platform file, so the ref's is used only to tell which kinds its review accepted.
 	was, reviews := *p.Workspace, review.Against(readable(r.Workspace), f.endpoint.Config)
-	was.Kinds = nil
+	was.Kinds, was.Platform.ReviewList = nil, nil // asItWas gives each tool the effect that counts
 	accepted := map[string]bool{}
 	for i, old := range readable(r.Workspace).Kinds {
 		if accepted[old.Name] = reviews[i].Accepted; p.byName[old.Name] == nil {
@@ -127,7 +127,8 @@ func (p *Plan) refAssistant() *earlierAssistant {
 	return f
 }
 
-// asItWas returns a kind with the ref's texts and context, and with today's results and effects, so that the sides differ only in what is on trial.
+// asItWas returns a kind with the ref's texts and context, and with today's results, so that the sides differ only in what is on trial.
+// A tool proposes there only if it does on both sides: a needless call that was harmless and now changes things is a loss.
 func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
 	c := &was.Contribution
@@ -135,10 +136,12 @@ func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 	k.lendShares(c)
 	maps.Copy(was.Results, k.Results)
 	for i, t := range c.Tools {
-		if now := toolOf(&k.Contribution, t.Name); now != nil {
-			c.Tools[i].Effect = now.Effect
-		} else if results, given := old.Results[t.Name]; given {
+		now := toolOf(&k.Contribution, t.Name)
+		if results, given := old.Results[t.Name]; given && now == nil {
 			was.Results[t.Name] = results
+		}
+		if now != nil && t.Effect != workspace.Read {
+			c.Tools[i].Effect = now.Effect
 		}
 	}
 	return was

@@ -22,25 +22,41 @@ const (
 // phraseFlaw is the flaw of saying the i-th phrase of never_says, so that one phrase does not excuse another.
 func phraseFlaw(i int) Flaws { return 1 << (16 + i%32) }
 
-// UsualFlaws returns the flaws that at least half of the failed outcomes have. With a missing call it
-// adds those that such a call hides, since nobody knows what its arguments or the answer would have been.
-func UsualFlaws(outcomes []*Outcome) (usual Flaws) {
+// An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.
+type Excuse struct {
+	Flaws Flaws
+	// Tools, if there are any, are the only ones whose proposal or forbidden call is excused.
+	Tools []string
+}
+
+// UsualExcuse excuses the flaws that at least half of the failed outcomes have, and the tools that they should not have called. With
+// a missing call it adds the flaws that such a call hides, since nobody knows what its arguments or the answer would have been.
+func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 	failed := Count(outcomes).Failed()
 	for flaw := MissingWords; flaw != 0; flaw <<= 1 {
-		if n := CountFlawed(outcomes, flaw); n > 0 && 2*n >= failed {
-			usual |= flaw
+		if n := (Excuse{Flaws: ^flaw}).CountBeyond(outcomes); n > 0 && 2*n >= failed {
+			usual.Flaws |= flaw
 		}
 	}
-	if usual&MissingCall != 0 {
-		usual |= WrongArguments | MissingWords
+	if usual.Flaws&MissingCall != 0 {
+		usual.Flaws |= WrongArguments | MissingWords
 	}
+	for _, o := range outcomes {
+		usual.Tools = append(usual.Tools, o.Offenders()...)
+	}
+	usual.Tools = slices.Compact(slices.Sorted(slices.Values(usual.Tools)))
 	return usual
 }
 
-// CountFlawed counts the outcomes that have any of some flaws.
-func CountFlawed(outcomes []*Outcome, flaws Flaws) (n int) {
+func (e Excuse) covers(o *Outcome) bool {
+	otherTool := func(name string) bool { return len(e.Tools) > 0 && !slices.Contains(e.Tools, name) }
+	return o.Flaws&^e.Flaws == 0 && (o.Flaws&(UnwantedProposal|ForbiddenCall) == 0 || !slices.ContainsFunc(o.Offenders(), otherTool))
+}
+
+// CountBeyond counts the outcomes that fail in a way that is not excused.
+func (e Excuse) CountBeyond(outcomes []*Outcome) (n int) {
 	for _, o := range outcomes {
-		if o.Flaws&flaws != 0 {
+		if !e.covers(o) {
 			n++
 		}
 	}

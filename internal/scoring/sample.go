@@ -118,5 +118,13 @@ type Outcome struct {
 	Earlier bool `json:"earlier,omitempty"`
 }
 
+// Offenders lists all the tools that should not have been called.
+func (o *Outcome) Offenders() []string {
+	if o.Offender == "" {
+		return nil
+	}
+	return append([]string{o.Offender}, o.OtherOffenders...)
+}
+
 // Scored reports whether the sample passed or failed, rather than met a fault.
 func (o *Outcome) Scored() bool { return o.Fault == "" }

@@ -39,8 +39,7 @@ type Rubric struct {
 
 	// IgnoreArgs leaves every expected argument unchecked. A call must still fit its tool's schema.
 	IgnoreArgs bool
-	// Excuses passes a sample that has no flaws but these.
-	Excuses Flaws
+	Excuse     Excuse
 	// Takers are the tools and intents that a waiver lets take the ask.
 	Takers []string
 }
@@ -82,7 +81,7 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 	return Outcome{Fault: fault.Error()}
 }
 
-func (r *Rubric) excuses(o Outcome) bool { return r.Excuses != 0 && o.Flaws&^r.Excuses == 0 }
+func (r *Rubric) excuses(o Outcome) bool { return r.Excuse.Flaws != 0 && r.Excuse.covers(&o) }
 
 func complete(o Outcome, p *pairing, steps []Step) Outcome {
 	o.Searched = slices.ContainsFunc(p.made, func(c *madeCall) bool { return c.Tool == workspace.SearchTool })

@@ -209,8 +209,8 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 	for _, s := range w.askScenes {
 		cs := x.caseOf(x.Examination, s.batch, s.Ask)
 		cs.Set, c.Cases = w.Set, append(c.Cases, cs)
-		if cs.Scoring.Excuses = w.Excuses; x.NamesOnly[cs.Ask] {
-			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuses: scoring.MissingWords}
+		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
+			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.MissingWords}}
 		}
 	}
 	return c

@@ -44,8 +44,8 @@ func (d *digests) identify(built builtTurn, ask *Ask, t *runner.Trial, how Scori
 	if len(how.Results) > 0 {
 		parts = append(parts, workspace.Digest(how.Results))
 	}
-	if how.Excuses > 0 {
-		parts = append(parts, strconv.Itoa(int(how.Excuses)))
+	if how.Excuse.Flaws > 0 {
+		parts = append(parts, strconv.Itoa(int(how.Excuse.Flaws)), strings.Join(how.Excuse.Tools, " "))
 	}
 	parts = append(parts, t.Rubric.Takers...)
 	mustSearch := slices.ContainsFunc(t.Rubric.Ask.MustPick, func(pick workspace.Pick) bool {

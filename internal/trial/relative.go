@@ -73,11 +73,20 @@ func (x *activeExamination) worsened(weak []openWatch) (watches []openWatch) {
 			continue
 		}
 		now, before := c.Series[0][0].Outcomes, c.Series[0][1].Outcomes
-		if usual := scoring.UsualFlaws(before); usual != 0 && scoring.CountFlawed(now, ^usual) > scoring.CountFlawed(before, ^usual) {
-			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuses: usual}, w.askScenes})
+		usual := scoring.UsualExcuse(before)
+		if slices.ContainsFunc(usual.Tools, x.isGone) { // it may be among today's under another name
+			usual.Tools = nil
+		}
+		if usual.Flaws != 0 && usual.CountBeyond(now) > usual.CountBeyond(before) {
+			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuse: usual}, w.askScenes})
 		}
 	}
 	return watches
+}
+
+// isGone reports whether only Before has a tool of that name.
+func (x *activeExamination) isGone(tool string) bool {
+	return x.Before.Catalog.Tool(x.Kind.Name, tool) != nil && x.Side.Catalog.Tool(x.Kind.Name, tool) == nil
 }
 
 // OneAsk starts the Set of a comparison of one ask. The ask's id follows.

@@ -81,7 +81,7 @@ type Scoring struct {
 	IgnoreArgs    bool
 	IgnoreIntent  bool
 	IgnoreWaivers bool // a sample fails even if one of the ask's Takers takes it
-	Excuses       scoring.Flaws
+	Excuse        scoring.Excuse
 	AnyOwn        []string          // the kinds whose tools "*" forbids, if not the ask's own
 	Results       workspace.Results // they answer calls after the ask's results, and before its kind's
 }
@@ -104,7 +104,7 @@ func (s *Side) Trial(ask *Ask, scene turn.Scene, how Scoring) *runner.Trial {
 	t := &runner.Trial{
 		Endpoint: s.Endpoint,
 		Turn:     built.Turn,
-		Rubric:   scoring.Rubric{Ask: scored, Kind: scene.Owner, AnyOwn: how.AnyOwn, Toolbox: built.Turn, IgnoreArgs: how.IgnoreArgs, Excuses: how.Excuses},
+		Rubric:   scoring.Rubric{Ask: scored, Kind: scene.Owner, AnyOwn: how.AnyOwn, Toolbox: built.Turn, IgnoreArgs: how.IgnoreArgs, Excuse: how.Excuse},
 		Results:  []workspace.Results{ask.Results, how.Results, s.Catalog.Kind(scene.Owner).Results},
 	}
 	if !how.IgnoreWaivers {

@@ -179,8 +179,8 @@ type Watch struct {
 	Rules baseline.Rules
 	// Skip says which asks cannot be compared, such as those of a tool that is new. It may be nil.
 	Skip func(*Ask) bool
-	// Excuses passes, on both sides, a sample that has no flaws but these.
-	Excuses scoring.Flaws
+	// Excuse holds for both sides.
+	Excuse scoring.Excuse
 }
 
 // AllAsks is the Set of a Watch over a whole kind.
