@@ -321,6 +321,51 @@ func TestARenamedToolIsComparedWithItsLastPass(t *testing.T) {
 	}
 }
 
+func TestARenamedKindIsComparedWithItsLastPass(t *testing.T) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
+		missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+		before := s.mock.answer
+		s.model(func(req *request) reply { // it answers a tool by either name
+			renamed, as := slices.Contains(req.Tools, "siren_read_chart"), *req
+			as.Tools = strings.Fields(strings.ReplaceAll(strings.Join(req.Tools, " "), "siren_", "alarm_"))
+			r := before(&as)
+			if renamed && len(r.Calls) > 0 {
+				r.Calls[0].Name = strings.Replace(r.Calls[0].Name, "alarm_", "siren_", 1)
+			}
+			return r
+		})
+		s.run(0, "gate")
+		s.commitAll()
+		alarm, guide := s.Kind("alarm"), s.Kind("alarm").Guide
+		alarm.Name, alarm.Guide = "siren", guide+" It is loud."
+		for i, tool := range alarm.Tools {
+			tool.Name = strings.Replace(tool.Name, "alarm_", "siren_", 1)
+			alarm.Asks[i]["must_pick"] = tool.Name
+		}
+		s.run(1, "gate").says("with the texts that last passed")
+		s.text(1, againstHead).says("the asks of siren_read_chart")
+		alarm.Guide = guide
+		s.run(0, "gate")
+		s.run(0, againstHead)
+	})
+}
+
+func TestAToolThatMovesToAnotherKindIsSentOnce(t *testing.T) {
+	s := newSite(t, 2)
+	s.moveToPlain()
+	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
+	s.run(0, "gate")
+	alarm, boiler := s.Kind("alarm"), s.Kind("boiler")
+	boiler.Tools, boiler.Asks = append(boiler.Tools, alarm.Tools[1]), append(boiler.Asks, obj{"ask": alarm.Asks[1]["ask"], "must_pick": alarm.Tools[1].Name})
+	alarm.Tools, alarm.Asks = alarm.Tools[:1], slices.Delete(alarm.Asks, 1, 2)
+	alarm.Guide += " It is loud."
+	for _, req := range s.run(1, "gate").says("with the texts that last passed").requests {
+		if names := slices.Sorted(slices.Values(req.Tools)); len(slices.Compact(names)) != len(req.Tools) {
+			t.Fatalf("a tool is sent twice: %v", req.Tools)
+		}
+	}
+}
+
 func TestAgainstFollowsARenamedToolAmongSeveral(t *testing.T) {
 	s := newBranch(t, 1)
 	alarm := s.Kind("alarm")

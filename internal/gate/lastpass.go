@@ -160,7 +160,7 @@ func (p *Plan) unedited() func(*turn.Kind, []string) ([]string, *trial.Side) {
 func (k *Kind) asLastPassed() *workspace.Kind {
 	was, texts := *k.Kind, k.texts()
 	was.Contribution, was.Version, was.Results = texts.Contribution, k.lastPass.Version, k.renames().RenamedResults(k.Results)
-	was.Profile, was.Contribution.Status = *cmp.Or(texts.Profile, &k.Profile), k.Contribution.Status
+	was.Profile, was.Contribution.Kind, was.Contribution.Status = *cmp.Or(texts.Profile, &k.Profile), k.Contribution.Kind, k.Contribution.Status
 	if was.Contribution.Context == nil && slices.Equal(was.Contribution.Shares, k.Contribution.Shares) {
 		was.Contribution.Context = k.Contribution.Context
 	}

@@ -247,7 +247,7 @@ func (d *Decision) failed(k *Kind) (events []versions.Event) {
 	}
 	if last := k.lastPass; j.lastPassFails && last.Conditions == d.modelID {
 		detail := versions.Detail{Model: d.Model, Assistant: last.Detail.Assistant, Basis: last.Detail.Basis, Reason: "model drift: " + j.failure}
-		events = append(events, versions.Key{Kind: k.Name, Version: last.Version}.Event(versions.Withdrawn, d.run+"/last-pass", detail))
+		events = append(events, versions.Key{Kind: last.Kind, Version: last.Version}.Event(versions.Withdrawn, d.run+"/last-pass", detail))
 	}
 	earlier, found := k.onRecord, slices.Concat(j.blamed, j.unconfirmed, j.waived)
 	if j.ledger == "recorded" { // the pass clears them

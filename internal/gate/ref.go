@@ -51,9 +51,13 @@ func (p *Plan) prepareRef() {
 	// Both sides are scored by today's platform file, so the ref's is used only to tell which kinds its review accepted.
 	was, reviews := *p.Workspace, review.Against(readable(r.Workspace), f.endpoint.Config)
 	was.Kinds, was.Platform.ReviewList = nil, nil // asItWas gives each tool the effect that counts
-	accepted := map[string]bool{}
-	for i, old := range readable(r.Workspace).Kinds {
-		if accepted[old.Name] = reviews[i].Accepted; p.byName[old.Name] == nil {
+	accepted, names := map[string]bool{}, p.renamedKinds(r.Workspace)
+	for _, old := range reviews {
+		accepted[cmp.Or(names[old.Kind], old.Kind)] = old.Accepted
+	}
+	r.Workspace = withKindsRenamed(r.Workspace, names)
+	for _, old := range readable(r.Workspace).Kinds {
+		if p.byName[old.Name] == nil {
 			was.Kinds, r.removed = append(was.Kinds, old), append(r.removed, old)
 		}
 	}

@@ -97,6 +97,25 @@ var scenarios = []scenario{
 		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Rate: func(usual float64) float64 { return 0.7 * usual }})
 		return w.fails(i)
 	}, 0.85, 0},
+	{"Two changed kinds take one ask, and one hides the other: both fail", 0.5, func(w *world, i int) (bool, *result.Result) {
+		for _, thief := range []int{i, (i + 1) % kinds} {
+			w.describe(thief, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart for day 3"), Taker: w.name(thief) + "_read_notes", Takes: 1})
+		}
+		res := w.gate()
+		return verdictOf(res, w.name(i)) == scoring.Fail && verdictOf(res, w.name((i+1)%kinds)) == scoring.Fail, res
+	}, 0.95, 0},
+	{"Eight asks at 98% have a floor of 90%, and another kind changes harmlessly: green", 0.5, func(w *world, i int) (bool, *result.Result) {
+		w.edit(i, func(k *workspace.Kind) {
+			for _, ask := range k.Asks {
+				if ask.Wants(k.Name + "_read_chart") {
+					ask.MinPassRate = 0.9
+				}
+			}
+		})
+		w.steady(i, 0, w.asksOf(i, "chart"), 0.98)
+		w.describe((i+1)%kinds, 0, testspace.Quirk{})
+		return green(w.gate())
+	}, 0.95, 0},
 	{"A theft fails the gate, and is undone: green", 1, func(w *world, i int) (bool, *result.Result) {
 		before := w.ws
 		w.describe(i, 1, testspace.Quirk{Asks: w.asksOf((i+7)%kinds, "chart"), Taker: w.name(i) + "_read_notes", Takes: 0.8})

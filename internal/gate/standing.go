@@ -62,7 +62,9 @@ func (p *Plan) lookUp(k *Kind) {
 		k.passed, k.unchanged = h.Stands(k.key, p.modelID), h.LastPass(k.key) != nil
 		k.onRecord, k.clears = h.OnRecord(k.Name, p.modelID)
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
-		k.lastPass = p.lastPass(k)
+		if k.lastPass = p.lastPass(k.Name); k.lastPass == nil {
+			k.lastPass = p.passUnderAnotherName(k)
+		}
 		k.doubt = p.doubt(k)
 		k.passed = k.passed && k.doubt == ""
 	}
@@ -73,7 +75,7 @@ func (p *Plan) lookUp(k *Kind) {
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}
 		if k.lastPass != nil {
-			maps.Copy(rates, versions.Read[versions.Rates](h.Record(versions.Observed, k.Name, k.lastPass.Conditions)))
+			maps.Copy(rates, versions.Read[versions.Rates](h.Record(versions.Observed, k.lastPass.Kind, k.lastPass.Conditions)))
 		}
 		return rates
 	})
@@ -104,16 +106,16 @@ func seenByModel(c workspace.Contribution) string {
 
 // lastPass returns the texts of the kind's last pass. On the workspace's own model that is the last one on whichever model was then its
 // own. Otherwise it is the last on this model, or else on any. The built-in word matcher is no yardstick for a language model, nor the other way round.
-func (p *Plan) lastPass(k *Kind) *versions.Event {
-	onThisModel := p.History.Record(versions.Accepted, k.Name, p.modelID)
+func (p *Plan) lastPass(kind string) *versions.Event {
+	onThisModel := p.History.Record(versions.Accepted, kind, p.modelID)
 	if p.Work.Side.Endpoint.Builtin() {
 		return onThisModel
 	}
 	var shipped *versions.Event
 	if !p.onOtherModel() {
-		shipped = p.History.Newest(versions.Accepted, k.Name, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin && !e.Detail.OtherModel })
+		shipped = p.History.Newest(versions.Accepted, kind, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin && !e.Detail.OtherModel })
 	}
-	return cmp.Or(shipped, onThisModel, p.History.Newest(versions.Accepted, k.Name, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin }))
+	return cmp.Or(shipped, onThisModel, p.History.Newest(versions.Accepted, kind, func(e *versions.Event) bool { return e.Detail.Model != workspace.Builtin }))
 }
 
 // onOtherModel reports whether the run is on another model or endpoint than thinkyeval.yaml gives the assistant.

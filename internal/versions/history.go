@@ -108,6 +108,17 @@ func (h History) Sources(t Type) []string {
 	return slices.Compact(sources)
 }
 
+// Kinds returns, in order, the kinds that have an event of one type.
+func (h History) Kinds(t Type) (kinds []string) {
+	for s := range h.events {
+		if s.Type == t {
+			kinds = append(kinds, s.kind)
+		}
+	}
+	slices.Sort(kinds)
+	return kinds
+}
+
 // LastPass returns a Key's latest pass, whether or not it stands, or nil.
 func (h History) LastPass(k Key) *Event {
 	return h.Newest(Passed, k.Kind, func(e *Event) bool { return e.key() == k })
