@@ -220,11 +220,34 @@ func TestImproveChecksTheAsksOfARivalThatTheReviewRefuses(t *testing.T) {
 	s.text(2, "improve alarm --candidates mine.json").says("boiler cannot be read")
 }
 
+func TestImproveSeesAnAskThatFailsAlreadyFailInANewWay(t *testing.T) {
+	s := missingSite(t)
+	s.probe(obj{"must_not_pick": "alarm_read_notes", "says": "eighty"})
+	s.on("Probe", func(req *request) reply {
+		if req.Step == 0 && bytes.Contains(req.Body, []byte("It is loud.")) {
+			return call("alarm_read_notes")
+		}
+		return reply{Text: "Ninety."}
+	})
+	s.candidates(betterChart+" It is loud.", betterChart+" It is as quiet as can be.")
+	got := s.run(0, "improve alarm --candidates mine.json").improvement()
+	holds(t, got.Candidates[0].Fate, "does harm: the samples of alarm/probe that have no new flaw")
+	holds(t, got.Candidates[1].Fate, "the finalist")
+}
+
+func TestImproveDoesNotSayThatNothingFailsIfAnotherKindsAskForItsToolDoes(t *testing.T) {
+	s := missingSite(t)
+	s.model(except("Probe", steps()))
+	s.candidates(betterChart)
+	s.Kind("boiler").Asks = append(s.Kind("boiler").Asks, obj{"id": "probe", "ask": "Probe.", "must_pick": "alarm_read_chart"})
+	s.text(3, "improve alarm --candidates mine.json").says("another kind's (probe)")
+}
+
 func TestImproveDoesNotSayThatNothingFailsIfACriticalAskDoes(t *testing.T) {
 	s := missingSite(t)
 	s.model(testspace.Answer)
 	s.candidates(betterChart)
 	s.run(0, "improve alarm --candidates mine.json")
 	s.probe(obj{"must_pick": "alarm_read_chart", "critical": true})
-	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "held out or critical (probe)")
+	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "critical or another kind's (probe)")
 }

@@ -197,6 +197,9 @@ func (c confusion) proof() string {
 	if p.Cases > 1 {
 		asks = fmt.Sprintf("it and %s pass", words.Count(p.Cases-1, "ask like it", "asks like it"))
 	}
+	if c.harm.Worsens {
+		asks = "apart from what it gets wrong anyway, " + asks
+	}
 	control := "without"
 	if c.harm.ByEdit {
 		control = "before the edit"

@@ -95,10 +95,10 @@ func (s *search) measureToday(ctx context.Context) (err error) {
 	if s.today, s.report.Today, err = s.sample(ctx, s.with(), todayRounds); err != nil || s.report.Today.Failed() > 0 {
 		return err
 	}
-	critical, _ := reword.Partition(s.others, func(c reword.Case) bool { return c.Wants(s.tool.Name) })
-	failing, err := s.bench.Failing(ctx, s.with(), slices.Concat(s.heldOut, critical))
+	rest, _ := reword.Partition(slices.Concat(s.others, s.bench.Rivals), func(c reword.Case) bool { return c.Wants(s.tool.Name) })
+	failing, err := s.bench.Failing(ctx, s.with(), slices.Concat(s.heldOut, rest))
 	if len(failing) > 0 {
-		s.end(TooFewAsks, "the asks that fail are all held out or critical (%s), so none is left to rank the candidates; add more like them", words.Some(failing))
+		s.end(TooFewAsks, "the asks that fail are all held out, critical or another kind's (%s), so none is left to rank the candidates; add more like them", words.Some(failing))
 	} else {
 		s.end(NoMisses, "all %d samples of its sifting asks pass, and its other asks hold", s.report.Today.Samples)
 	}

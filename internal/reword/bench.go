@@ -41,6 +41,7 @@ type Case struct {
 	*trial.Ask
 	kind    *turn.Kind
 	staging plan.Staging
+	excuse  scoring.Excuse // in a comparison
 }
 
 // New returns the Bench of the one kind that an author's Plan selects.
@@ -70,9 +71,9 @@ func New(p *gate.Plan) (*Bench, error) {
 			switch ask := p.Work.Asks[written]; {
 			case ask.Waived:
 			case k == b.Kind:
-				b.Own = append(b.Own, Case{ask, k, stagings[written]})
+				b.Own = append(b.Own, Case{Ask: ask, kind: k, staging: stagings[written]})
 			case !slices.Contains(ask.Excused, name):
-				b.Rivals = append(b.Rivals, Case{ask, k, plan.Staging{Beside: true, Rivals: []string{name}}})
+				b.Rivals = append(b.Rivals, Case{Ask: ask, kind: k, staging: plan.Staging{Beside: true, Rivals: []string{name}}})
 			}
 		}
 	}
@@ -173,7 +174,7 @@ func (b *Bench) screen(ctx context.Context, side *trial.Side, cases []Case, walk
 func (b *Bench) Compare(ctx context.Context, c *trial.Comparison, cases []Case, set func(Case) string) (*trial.Compared, error) {
 	for _, cs := range cases {
 		scene := b.scene(cs)
-		c.Cases = append(c.Cases, &trial.Case{Set: set(cs), ID: cs.kind.Name + "/" + cs.ID, Ask: cs.Ask, Scenes: [2]turn.Scene{scene, scene}})
+		c.Cases = append(c.Cases, &trial.Case{Set: set(cs), ID: cs.kind.Name + "/" + cs.ID, Ask: cs.Ask, Scenes: [2]turn.Scene{scene, scene}, Scoring: trial.Scoring{Excuse: cs.excuse}})
 	}
 	compared := b.do(ctx, &trial.Work{Comparisons: []*trial.Comparison{c}}).Comparisons[c]
 	if err := b.rejection(); err != nil {

@@ -31,6 +31,12 @@ type Harm struct {
 
 // set names the asks that are judged together with this one.
 func (c Case) set() string {
+	if c.excuse.Flaws != 0 {
+		return "the samples of " + c.kind.Name + "/" + c.ID + " that have no new flaw"
+	}
+	if c.Critical {
+		return "the samples of the critical ask " + c.kind.Name + "/" + c.ID
+	}
 	if c.Set == trial.NoPick {
 		return "the must-not asks of " + c.kind.Name
 	}
@@ -56,6 +62,7 @@ func screenRounds(cases []Case) func(Case) int {
 
 // Harm tests whether the cases do worse with one wording than with another. It screens them
 // with the first, and makes the paired test for each set that misses twice, or misses a critical ask.
+// An ask that fails with both wordings is then tested for a new way of failing.
 func (b *Bench) Harm(ctx context.Context, with, before *trial.Side, cases []Case) (Harm, error) {
 	rounds := screenRounds(cases)
 	findings, err := b.screen(ctx, with, cases, func(c Case) scoring.Walk {
@@ -89,6 +96,13 @@ func (b *Bench) Harm(ctx context.Context, with, before *trial.Side, cases []Case
 			return harm, nil
 		case scoring.Undecided:
 			unsure = harm
+		}
+		for i, c := range set {
+			now, earlier := compared.Series[i][0], compared.Series[i][1]
+			if usual := scoring.UsualExcuse(earlier.Outcomes); c.excuse.Flaws == 0 && earlier.Tally().Rate() <= workspace.AskFloor && usual.Worsened(now.Outcomes, earlier.Outcomes) {
+				c.excuse = usual
+				doubted = append(doubted, c)
+			}
 		}
 	}
 	unsure.Verdict = scoring.Worst(unsure.Verdict, scoring.Pass)

@@ -29,12 +29,15 @@ type Excuse struct {
 	Tools []string
 }
 
+// Lapses are the flaws that change nothing and break no rule.
+const Lapses = MissingWords | WrongArguments | MissingCall | UnwantedTool | Unanswered
+
 // UsualExcuse excuses the flaws that at least half of the failed outcomes have, and the tools that they should not have called. With
 // a missing call it adds the flaws that such a call hides, since nobody knows what its arguments or the answer would have been.
 func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 	failed := Count(outcomes).Failed()
 	for flaw := MissingWords; flaw != 0; flaw <<= 1 {
-		if n := (Excuse{Flaws: ^flaw}).CountBeyond(outcomes); n > 0 && 2*n >= failed {
+		if n := (Excuse{Flaws: ^flaw}).countBeyond(outcomes); n > 0 && 2*n >= failed {
 			usual.Flaws |= flaw
 		}
 	}
@@ -53,8 +56,12 @@ func (e Excuse) covers(o *Outcome) bool {
 	return o.Flaws&^e.Flaws == 0 && (o.Flaws&(UnwantedProposal|ForbiddenCall) == 0 || !slices.ContainsFunc(o.Offenders(), otherTool))
 }
 
-// CountBeyond counts the outcomes that fail in a way that is not excused.
-func (e Excuse) CountBeyond(outcomes []*Outcome) (n int) {
+// Worsened reports whether a larger share of today's outcomes than of the earlier ones fail in a way that is not excused.
+func (e Excuse) Worsened(now, before []*Outcome) bool {
+	return e.Flaws != 0 && e.countBeyond(now)*len(before) > e.countBeyond(before)*len(now)
+}
+
+func (e Excuse) countBeyond(outcomes []*Outcome) (n int) {
 	for _, o := range outcomes {
 		if !e.covers(o) {
 			n++

@@ -55,14 +55,14 @@ func (d *activeWork) explainAll(ctx context.Context, b *Batch, findings []*Findi
 
 // explain looks for the rivals behind an ask's failed floor, and reports whether the failure is the ask's own.
 func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own bool) {
-	in := rivalSearch{activeWork: d, batch: b, asks: []*Finding{f}}
+	in := rivalSearch{activeWork: d, batch: b, asks: []*Finding{f}, scoring: scoringIn(b)}
 	suspects := takers(f.Series)
 	in.rivals = in.rivalsOf(suspects)
 	if len(in.rivals) == 0 && !b.Confirm {
 		return true
 	}
 	for {
-		alone := d.Sampler.open(d.Side.Trial(f.Ask, without(d.Scene(b, f.Ask), in.rivals), scoringIn(b)), f.Ask, "alone")
+		alone := d.Sampler.open(d.Side.Trial(f.Ask, without(d.Scene(b, f.Ask), in.rivals), in.scoring), f.Ask, "alone")
 		switch d.sampleUntilDecided(ctx, alone, d.Diagnosis.Alone(f.Ask)) {
 		case scoring.Undecided:
 			in.leaveUndecided(alone.Stuck, alone.Cut, suspects)
@@ -75,7 +75,11 @@ func (d *activeWork) explain(ctx context.Context, b *Batch, f *Finding) (own boo
 		suspects = append(suspects, takers(alone)...)
 		more := in.rivalsOf(suspects)
 		if len(more) == len(in.rivals) {
-			return !in.addHarms(in.testEdits(ctx))
+			if in.addHarms(in.testEdits(ctx)) {
+				return false
+			}
+			in.lookForWorse(ctx, f, alone)
+			return true
 		}
 		in.rivals = more
 	}
@@ -92,7 +96,7 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 	if missed == 0 && len(b.OnRecord) == 0 {
 		return
 	}
-	in := rivalSearch{activeWork: d, batch: b, asks: held}
+	in := rivalSearch{activeWork: d, batch: b, asks: held, scoring: scoringIn(b)}
 	if in.rivals = in.rivalsOf(append(takers(series...), b.OnRecord...)); len(in.rivals) == 0 {
 		return
 	}
@@ -117,10 +121,11 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 // A rivalSearch finds out which of a scene's rivals harm some asks.
 type rivalSearch struct {
 	*activeWork
-	batch  *Batch
-	asks   []*Finding
-	rivals []string // every kind that could be the cause
-	absent []string // kinds that were taken out of the scene, since their harm is proven already
+	batch   *Batch
+	asks    []*Finding
+	scoring Scoring
+	rivals  []string // every kind that could be the cause
+	absent  []string // kinds that were taken out of the scene, since their harm is proven already
 }
 
 func (in rivalSearch) scene(ask *Ask) turn.Scene { return without(in.Scene(in.batch, ask), in.absent) }
@@ -171,6 +176,15 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	}
 }
 
+// lookForWorse tests whether a rival that is on trial makes an ask, which fails without it too, propose or do something forbidden.
+func (in rivalSearch) lookForWorse(ctx context.Context, f *Finding, alone *Series) {
+	in.scoring.Excuse = scoring.UsualExcuse(alone.Outcomes)
+	in.scoring.Excuse.Flaws |= scoring.Lapses
+	if in.Diagnosis.OnTrial(in.batch.Kind, in.rivals) && in.scoring.Excuse.Worsened(f.Series.Outcomes, alone.Outcomes) {
+		in.prove(ctx, takers(f.Series), true)
+	}
+}
+
 // lookBehind plays the asks without the rivals that were proven to harm them, since a sample that one takes shows nothing of the others.
 func (in rivalSearch) lookBehind(ctx context.Context, proven []string) {
 	in.absent = slices.Concat(in.absent, proven)
@@ -180,7 +194,7 @@ func (in rivalSearch) lookBehind(ctx context.Context, proven []string) {
 	}
 	series := make([]*Series, len(in.asks))
 	for i, f := range in.asks {
-		series[i] = in.Sampler.open(in.Side.Trial(f.Ask, in.scene(f.Ask), scoringIn(in.batch)), f.Ask, "behind")
+		series[i] = in.Sampler.open(in.Side.Trial(f.Ask, in.scene(f.Ask), in.scoring), f.Ask, "behind")
 	}
 	switch verdict, _, stuck := in.decidePooled(ctx, series, in.Diagnosis.Fall(usualOf(in.asks), true), passed); {
 	case stuck != nil:
@@ -239,7 +253,7 @@ func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side,
 		c.Rules.Bar = baseline.OnRecord
 	}
 	for _, f := range in.asks {
-		c.Cases = append(c.Cases, &Case{ID: f.Ask.ID, Ask: f.Ask, Scenes: scenes(in.scene(f.Ask)), Scoring: scoringIn(in.batch)})
+		c.Cases = append(c.Cases, &Case{ID: f.Ask.ID, Ask: f.Ask, Scenes: scenes(in.scene(f.Ask)), Scoring: in.scoring})
 	}
 	compared := in.compare(ctx, c, func() {})
 	switch compared.Verdict() {
@@ -257,7 +271,7 @@ func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side,
 	}
 	harms, taker := make([]*Harm, len(in.asks)), compared.MainTaker(0)
 	for i, series := range compared.Series {
-		harms[i] = &Harm{Rivals: rivals, Taker: taker, Staging: staging, With: series[0], Without: series[1], ByEdit: control != in.Side, Proof: compared.Verdicts[0]}
+		harms[i] = &Harm{Rivals: rivals, Taker: taker, Staging: staging, With: series[0], Without: series[1], ByEdit: control != in.Side, Worsens: in.scoring.Excuse.Flaws != 0, Proof: compared.Verdicts[0]}
 	}
 	return harms
 }

@@ -48,6 +48,7 @@ type Harm struct {
 	Staging       plan.Staging // shows it again
 	With, Without *Series
 	ByEdit        bool                // Without has the rivals too, as they were before their edits
+	Worsens       bool                // the ask fails without the rivals too, and both series excuse what it gets wrong there
 	Proof         baseline.Comparison // over all the asks that were tested together
 }
 

@@ -77,7 +77,7 @@ func (x *activeExamination) worsened(weak []openWatch) (watches []openWatch) {
 		if slices.ContainsFunc(usual.Tools, x.isGone) { // it may be among today's under another name
 			usual.Tools = nil
 		}
-		if usual.Flaws != 0 && usual.CountBeyond(now) > usual.CountBeyond(before) {
+		if usual.Worsened(now, before) {
 			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuse: usual}, w.askScenes})
 		}
 	}
