@@ -6,11 +6,12 @@ import (
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 )
 
 // Candidate plans the evaluation of kinds that are not part of the workspace's releases yet:
-// their asks, and their meetings with every accepted kind. They answer for any confusion.
+// their asks, and their meetings with every accepted kind. They answer for any confusion. What is active of one stands as its last pass.
 func Candidate(in Input) (*Plan, error) {
 	p, err := newPlan(in, false)
 	if err != nil {
@@ -22,6 +23,10 @@ func Candidate(in Input) (*Plan, error) {
 	}
 	for _, k := range p.Kinds {
 		k.passed, k.unchanged, k.evaluated = !k.selected, !k.selected, k.selected && k.entry != nil
+		if k.evaluated && k.Active != nil {
+			active := versions.Key{Kind: k.Name, Version: k.Active.Version(), Conditions: p.modelID}.Event(versions.Accepted, "", versions.Detail{Assistant: p.assistantID})
+			k.lastPass = new(versions.With(active, versions.Texts{Contribution: *k.Active}))
+		}
 		if k.evaluated && len(k.Asks) == 0 {
 			p.warn("%s has no asks, so nothing shows that its tool is picked when it should be", k.Name)
 		}

@@ -34,6 +34,22 @@ func (d *Decision) judgeKind(k *Kind) {
 	j.reasons = slices.Compact(j.reasons)
 }
 
+// earlierTexts names what a changed kind is compared with.
+func (d *Decision) earlierTexts() string {
+	if d.candidate {
+		return "the active versions"
+	}
+	return "the texts that last passed"
+}
+
+// drifted starts the sentence that says that the earlier texts fail too.
+func (d *Decision) drifted() string {
+	if d.candidate {
+		return d.earlierTexts()
+	}
+	return "model drift: " + d.earlierTexts()
+}
+
 func (d *Decision) judgeAsks(k *Kind) {
 	j := d.of(k)
 	distinct := func(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }
@@ -43,7 +59,7 @@ func (d *Decision) judgeAsks(k *Kind) {
 	}
 	j.add(scoring.Fail, "%s not hold: %s", words.Count(len(j.failedAsks), "ask does", "asks do"), words.Some(j.failedAsks))
 	if len(j.drifted) > 0 {
-		j.reasons = append(j.reasons, fmt.Sprintf("model drift: the texts that last passed fail %s too", words.Some(j.drifted)))
+		j.reasons = append(j.reasons, fmt.Sprintf("%s fail %s too", d.drifted(), words.Some(j.drifted)))
 	}
 }
 
@@ -56,7 +72,7 @@ func (d *Decision) judgeFloor(k *Kind, x *trial.Examined) {
 		j.blame(versions.Failure{Floor: true, ByEdit: x.Before == scoring.Pass && k.isEditedSincePass()})
 		if x.Before == scoring.Fail {
 			j.lastPassFails = j.lastPassFails || k.texts().MinPassRate >= d.rules.MinPassRate && !slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return !d.wasInLastPass(k, ask) })
-			j.reasons = append(j.reasons, "model drift: the texts that last passed are under that floor too")
+			j.reasons = append(j.reasons, d.drifted()+" are under that floor too")
 		}
 	case x.Stuck != "" && j.verdict == scoring.Pass:
 		j.add(scoring.Undecided, "its asks together are undecided: %s", x.Stuck)
@@ -90,13 +106,13 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 		case c.Sides[1] == nil:
 			reason = what + ": " + c.Cases[0].Stuck
 		case v.Verdict == scoring.Fail:
-			reason = fmt.Sprintf("%s pass %.0f%% of the time, against %.0f%% with the texts that last passed", what, 100**v.ThinkyValue, 100**v.BaselineValue)
+			reason = fmt.Sprintf("%s pass %.0f%% of the time, against %.0f%% with %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.earlierTexts())
 			if len(c.Together) > 0 {
 				reason += " for it and for " + words.Some(c.Together)
 			}
 		case v.Verdict == scoring.Undecided:
-			reason = fmt.Sprintf("%s against its last pass: %s", what, v.Reason)
-		case c.Drifted():
+			reason = fmt.Sprintf("%s against %s: %s", what, d.earlierTexts(), v.Reason)
+		case c.Drifted() && !d.candidate: // a candidate has no history
 			j.notes = append(j.notes, fmt.Sprintf("%s: model drift, or a change beside it: %s used to pass %.0f%% of the time, and the texts that last passed now pass %.0f%%",
 				k.Name, what, 100*c.Usual(), 100**v.BaselineValue))
 		}

@@ -22,7 +22,7 @@ type Evaluation struct {
 	Reasons      []string         `json:"reasons,omitempty" jsonschema:"Why it did not pass."`
 	Error        string           `json:"error,omitempty" jsonschema:"Why there is no verdict."`
 	Run          string           `json:"run,omitempty" jsonschema:"The stored run, which thinkyeval report can show."`
-	Surroundings string           `json:"surroundings,omitempty" jsonschema:"A digest of the assistant and the other tools that it was evaluated beside."`
+	Surroundings string           `json:"surroundings,omitempty" jsonschema:"A digest of the assistant, the tools and the asks that it was evaluated beside."`
 	RequestedBy  string           `json:"requested_by"`
 	StartedAt    string           `json:"started_at"`
 	FinishedAt   string           `json:"finished_at,omitempty"`

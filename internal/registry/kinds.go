@@ -43,9 +43,10 @@ func (s *Store) Stage(ws *workspace.Workspace, v ToolVersion, ev *Evaluation) (k
 	if err != nil {
 		return "", err
 	}
-	ev.Surroundings = surroundings(ws, versions, v)
-	versions = slices.DeleteFunc(versions, func(other ToolVersion) bool { return other.ToolID == v.ToolID || other.Clash(ws) != nil })
-	versions = append(versions, v)
+	ev.Surroundings = surroundings(ws, versions)
+	versions = slices.DeleteFunc(versions, func(other ToolVersion) bool { return other.Clash(ws) != nil })
+	kind, active := kindOf(v.Name), contributions(versions)[kindOf(v.Name)]
+	versions = append(slices.DeleteFunc(versions, func(other ToolVersion) bool { return other.ToolID == v.ToolID }), v)
 	for i := range versions {
 		versions[i].Health = HealthUnknown
 	}
@@ -53,7 +54,8 @@ func (s *Store) Stage(ws *workspace.Workspace, v ToolVersion, ev *Evaluation) (k
 	if err != nil {
 		return "", err
 	}
-	return kindOf(v.Name), ws.Add(made...)
+	made[slices.IndexFunc(made, func(k *workspace.Kind) bool { return k.Name == kind })].Active = active
+	return kind, ws.Add(made...)
 }
 
 // Clash returns an Error if the tool's kind, or the name that a model would know it by, is one of the workspace's own.
@@ -101,32 +103,44 @@ func (v ToolVersion) tool() workspace.Tool {
 	}
 }
 
-// kinds groups versions by kind. The last guide among them is the kind's, and
+func byToolName(versions []ToolVersion) []ToolVersion {
+	return slices.SortedFunc(slices.Values(versions), func(a, b ToolVersion) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// contributions groups versions by kind. The last guide among them is the kind's, and
 // since a turn loads all of a kind's tools or none, one unhealthy tool makes it unavailable.
-func kinds(ws *workspace.Workspace, versions []ToolVersion) ([]*workspace.Kind, error) {
-	byName := map[string]*workspace.Kind{}
+func contributions(versions []ToolVersion) map[string]*workspace.Contribution {
+	byKind := map[string]*workspace.Contribution{}
 	for _, v := range versions {
 		name := kindOf(v.Name)
-		if byName[name] == nil {
-			byName[name] = newKind(name)
+		if byKind[name] == nil {
+			byKind[name] = &workspace.Contribution{Kind: name}
 		}
-		c := &byName[name].Contribution
+		c := byKind[name]
 		c.Guide = cmp.Or(strings.TrimSpace(v.Guide), c.Guide)
 		if v.Health == Unhealthy {
 			c.Status = workspace.Unavailable
 		}
 	}
-	slices.SortFunc(versions, func(a, b ToolVersion) int { return strings.Compare(a.Name, b.Name) })
-	for _, v := range versions {
-		c := &byName[kindOf(v.Name)].Contribution
+	for _, v := range byToolName(versions) {
+		c := byKind[kindOf(v.Name)]
 		c.Tools = append(c.Tools, v.tool())
+	}
+	return byKind
+}
+
+// kinds returns the kinds of some versions, with their asks.
+func kinds(ws *workspace.Workspace, versions []ToolVersion) ([]*workspace.Kind, error) {
+	byName := map[string]*workspace.Kind{}
+	for name, c := range contributions(versions) {
+		byName[name] = &workspace.Kind{Name: name, External: true, Contribution: *c}
 	}
 	made := slices.SortedFunc(maps.Values(byName), func(a, b *workspace.Kind) int { return strings.Compare(a.Name, b.Name) })
 	joined := *ws // asks may name any tool, registered or not
 	if err := joined.Add(made...); err != nil {
 		return nil, err
 	}
-	for _, v := range versions {
+	for _, v := range byToolName(versions) {
 		v.addAsks(&joined, byName[kindOf(v.Name)])
 	}
 	return made, nil

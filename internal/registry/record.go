@@ -3,8 +3,10 @@ package registry
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -34,8 +36,11 @@ func evaluationRecord(q querier, v ToolVersion, effect workspace.Effect, ws *wor
 		return "its evaluation passed, but the workspace cannot be read to tell whether that still holds", true, nil
 	}
 	active, err := newestActive(q)
-	if err != nil || surroundings(ws, active, v) != latest.Surroundings {
-		return "its evaluation passed, but the assistant or the other tools have changed since", true, err
+	if err != nil || surroundings(ws, active) != latest.Surroundings {
+		return "its evaluation passed, but the assistant, the other tools or their asks have changed since", true, err
+	}
+	if v.Asks == nil && slices.ContainsFunc(active, func(old ToolVersion) bool { return old.ToolID == v.ToolID && old.Asks != nil }) {
+		return "its evaluation passed, but without the asks that the active version has", true, nil
 	}
 	return "its evaluation passed", false, nil
 }
@@ -73,17 +78,16 @@ func (v ToolVersion) texts() string {
 	return told.Version()
 }
 
-// surroundings digests what a version is evaluated beside: the assistant, the workspace's kinds and the other active tools.
-func surroundings(ws *workspace.Workspace, active []ToolVersion, v ToolVersion) string {
-	a := ws.Platform.Assistant
-	parts := []string{versions.OfAssistant(ws.Platform, ws.Platform.Models[a.Model]).Digest()}
-	for _, k := range ws.Kinds {
-		parts = append(parts, k.Version)
+// surroundings digests what a version is evaluated beside: the assistant, the release suite, the workspace's kinds and the active tools, each with its asks.
+func surroundings(ws *workspace.Workspace, active []ToolVersion) string {
+	model := ws.Platform.Models[ws.Platform.Assistant.Model]
+	parts := []string{versions.OfAssistant(ws.Platform, model).Digest(), workspace.Digest(ws.Release)}
+	for i, r := range review.Against(ws, model) {
+		k := ws.Kinds[i]
+		parts = append(parts, k.Version, versions.OfKind(k).Digest(), workspace.Digest(k.Asks), strconv.FormatBool(r.Accepted))
 	}
-	for _, other := range active {
-		if other.ToolID != v.ToolID {
-			parts = append(parts, other.texts())
-		}
+	for _, v := range active {
+		parts = append(parts, v.texts(), string(v.Effect), string(v.ReturnSchema), string(v.Asks))
 	}
 	return workspace.Digest(parts)
 }

@@ -52,6 +52,8 @@ type Kind struct {
 	// External marks a registered tool: its effect comes from its approval
 	// rather than the review list, and it may have no guide.
 	External bool
+	// Active is what the registry serves of the kind today, if a version is being evaluated for it. Otherwise it is nil.
+	Active *Contribution
 }
 
 // Broken reports whether the kind could not be read whole, so that nothing of it can run.

@@ -78,6 +78,7 @@ func withhold(res *result.Result, owns func(kind, ask string) bool) {
 			withholdFiles(a.Failures[j].Wanted, a.Failures[j].Instead)
 		}
 	}
+	res.Cases = nil // of a comparison with the active versions, whose asks may be another registrant's
 	for i := range res.Confusions {
 		c := &res.Confusions[i]
 		withholdFiles(c.Wanted, c.Instead)

@@ -164,7 +164,7 @@ func TestAnEvaluationCountsOnlyBesideTheToolsThatItMet(t *testing.T) {
 		s.tools(s.admin, "", "evaluate "+name, 0, "pass")
 	}
 	s.tools(s.admin, "", "approve crm.get_customer --version 1", 0, "is active")
-	s.tools(s.admin, "", "approve erp.get_customer --version 1", 1, "the other tools have changed since")
+	s.tools(s.admin, "", "approve erp.get_customer --version 1", 1, "have changed since")
 	s.tools(s.admin, "", "evaluate erp.get_customer", 0, "pass")
 	s.tools(s.admin, "", "approve erp.get_customer --version 1", 0, "is active")
 }
