@@ -10,10 +10,10 @@ var ThoughtTags = [][2]string{
 }
 
 // WithoutThoughts returns a text without anything that stands between ThoughtTags. If it
-// then starts with a tag that is never closed, all of it is thought.
+// then starts with a tag that is never closed, all of it is thought. So is all before a closing tag that nothing opened.
 func WithoutThoughts(text string) string {
 	for _, tag := range ThoughtTags {
-		if !strings.Contains(text, tag[0]) {
+		if !strings.Contains(text, tag[0]) && !strings.Contains(text, tag[1]) {
 			continue
 		}
 		var kept strings.Builder
@@ -28,6 +28,9 @@ func WithoutThoughts(text string) string {
 		}
 		if text = kept.String() + text; strings.HasPrefix(strings.TrimSpace(text), tag[0]) {
 			return ""
+		}
+		if i := strings.LastIndex(text, tag[1]); i >= 0 {
+			text = text[i+len(tag[1]):]
 		}
 	}
 	return text

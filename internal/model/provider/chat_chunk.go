@@ -44,6 +44,12 @@ type executedTool struct {
 	Output text     `json:"output"`
 }
 
+// completes reports whether e is the second word of an earlier call. The index alone does not say so, since a service may number each step's calls from 0.
+func (e executedTool) completes(earlier executedTool) bool {
+	return e.Index.known && e.Index == earlier.Index && earlier.Output == "" &&
+		(e.Name == "" || e.Name == earlier.Name) && (e.Args == "" || earlier.Args == "" || e.Args == earlier.Args)
+}
+
 type delta struct {
 	// A deployed assistant may stream what its tools answered, as messages with the role tool.
 	Role   ifString `json:"role"`

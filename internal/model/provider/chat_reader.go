@@ -106,8 +106,8 @@ func (r *chatReader) addResult(d *delta) error {
 func (r *chatReader) addCalls(d *delta) error {
 	for _, e := range d.Executed {
 		r.grow(len(e.Name) + len(e.Args) + len(e.Output))
-		if last := len(r.executed) - 1; last >= 0 && e.Index.known && r.executed[last].Index == e.Index {
-			r.executed[last].Output = e.Output
+		if i := slices.IndexFunc(r.executed, e.completes); i >= 0 {
+			r.executed[i].Args, r.executed[i].Output = cmp.Or(e.Args, r.executed[i].Args), e.Output
 		} else {
 			r.startCall()
 			r.executed, r.ranAt = append(r.executed, e), r.text.Len()
@@ -144,7 +144,7 @@ func (r *chatReader) finish(reason string, native bool) error {
 		r.malformed = "the provider could not read the model's tool call"
 	case containsAny(reason, "error", "abort", "insufficient_system_resource"):
 		return errFailed
-	case containsAny(reason, "length", "max_tokens", "max_output", "content_filter", "guardrail", "sensitive", "safety", "recitation", "repetition"):
+	case containsAny(reason, "length", "max_tokens", "max_output", "context_window", "content_filter", "guardrail", "sensitive", "safety", "recitation", "repetition"):
 		r.cut = true
 	case !native && !cleanFinish.MatchString(reason):
 		return &retry.Fault{Reason: fmt.Sprintf("the reply ended for the reason %.40q, so it may not be whole", reason)}
