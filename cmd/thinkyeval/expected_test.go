@@ -269,3 +269,27 @@ func TestHistoryAsChatMessages(t *testing.T) {
 	s.refusesAsk(obj{"no_tools": true, "history": []obj{{"role": "system", "content": "Be good."}}}, "cannot hold a system message")
 	s.refusesAsk(obj{"no_tools": true, "system": "Call nothing."}, "needs assistant.bare")
 }
+
+func TestAFurtherProposalFailsEvenIfItNeverRan(t *testing.T) {
+	t.Parallel()
+	right, broken := call("alarm_read_chart", `{"limit":7}`), call("alarm_read_chart", `{"limit":"8"}`)
+	for name, c := range map[string]struct {
+		effect  string
+		replies []reply
+		exit    int
+	}{
+		"broken, after the right one":   {"propose", []reply{right, broken}, 1},
+		"misspelt, after the right one": {"propose", []reply{right, call("alarmReadChart", `{"limit":8}`)}, 1},
+		"broken, beside the right one":  {"propose", []reply{{Calls: slices.Concat(broken.Calls, right.Calls)}}, 1},
+		"broken, and tried again":       {"propose", []reply{broken, right}, 0},
+		"a broken read":                 {"read", []reply{right, broken}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Kind("alarm").Tools[0].Effect = c.effect
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 7}})
+			s.on("Probe", steps(c.replies...))
+			s.run(c.exit, "run alarm/probe")
+		})
+	}
+}

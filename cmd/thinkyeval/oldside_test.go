@@ -196,6 +196,7 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 		"a rival's tool, and now a forbidden one":  {steps(other), steps(call("boiler_read_notes")), 1},
 		"one needless proposal, and now another":   {steps(call("alarm_read_notes")), steps(other), 1},
 		"the same needless proposal":               {steps(other), steps(other), 0},
+		"no call, and now one in the text":         {steps(), steps(reply{Text: `<tool_call>{"name":"boiler_read_notes"}</tool_call>`}), 1},
 		"no call, and now only a missed phrase":    {steps(), steps(right), 0},
 		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
 		"another kind's tool, and now no call":     {steps(other), steps(), 0},
@@ -206,6 +207,38 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 				s.Kind("alarm").Tools[1].Effect, s.Kind("boiler").Tools[0].Effect = "propose", "propose"
 			}
 			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty", "must_not_pick": "boiler_read_notes"})
+			s.on("Probe", func(req *request) reply {
+				if strings.Contains(req.System, "It is loud.") {
+					return c.now(req)
+				}
+				return c.before(req)
+			})
+			s.commitAll()
+			s.Kind("alarm").Guide += " It is loud."
+			s.run(c.exit, againstHead)
+		})
+	}
+}
+
+func TestAgainstTellsOneMissFromAnother(t *testing.T) {
+	t.Parallel()
+	chart := func(limit string) reply { return call("alarm_read_chart", `{"limit":`+limit+`}`) }
+	notes, both := call("alarm_read_notes"), reply{Text: "Eighty pumps."}
+	for name, c := range map[string]struct {
+		before, now answer
+		exit        int
+	}{
+		"a wrong proposal, and now two":        {steps(notes, chart("8"), both), steps(notes, chart("8"), chart("9"), both), 1},
+		"one twice, and now a wrong one too":   {steps(notes, chart("7"), chart("7"), both), steps(notes, chart("7"), chart("8"), both), 1},
+		"one missing call, and now the other":  {steps(notes, both), steps(chart("7"), both), 1},
+		"one missing phrase, and now both":     {steps(notes, chart("7"), reply{Text: "Eighty."}), steps(notes, chart("7")), 1},
+		"both phrases missing, and now one":    {steps(notes, chart("7")), steps(notes, chart("7"), reply{Text: "Eighty."}), 0},
+		"both calls missing, and now only one": {steps(), steps(notes), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.Kind("alarm").Tools[0].Effect = "propose"
+			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "args": obj{"limit": 7}, "says": []string{"eighty", "pumps"}})
 			s.on("Probe", func(req *request) reply {
 				if strings.Contains(req.System, "It is loud.") {
 					return c.now(req)

@@ -133,7 +133,7 @@ func (p *Plan) waiverOf(k *Kind, ask *trial.Ask, harm *trial.Harm) *workspace.Wa
 // offendsOtherwise reports whether a series has wrong calls that no waiver of the ask names, or flaws that none can excuse: in any
 // sample if the ask is critical, and otherwise in more samples than noise would explain.
 func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
-	const noise, neverWaived = 0.25, scoring.ForbiddenWords | scoring.Unanswered | scoring.UnaskedCall | scoring.WrongArguments
+	const noise, neverWaived = 0.25, scoring.ForbiddenWords | scoring.Unanswered | scoring.UnaskedCall | scoring.StrayProposal | scoring.WrongArguments
 	unwaived := func(name string) bool {
 		return !slices.ContainsFunc(p.waivers(k, ask), func(w workspace.Waiver) bool { return w.TakenBy == name })
 	}

@@ -189,7 +189,12 @@ func (p *pairing) retried(c *madeCall) bool {
 	return slices.ContainsFunc(p.made, func(later *madeCall) bool {
 		return later.round > c.round && later.ran() &&
 			slices.ContainsFunc(p.expected, func(e *expectedCall) bool { return e.names(c) && e.names(later) })
-	}) && c.failed()
+	}) && (!c.ran() || c.failed())
+}
+
+// hasSpareCalls reports whether more calls of wanted tools ran than the ask expects.
+func (p *pairing) hasSpareCalls() bool {
+	return len(slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return !c.ran() || !p.wanted(c) })) > len(p.expected)
 }
 
 // inOrder reports whether the expected calls can be found among those made, each in a later round than the one before.

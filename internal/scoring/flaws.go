@@ -12,15 +12,27 @@ const (
 	ForbiddenWords                     // a phrase of never_says
 	WrongArguments                     // the wanted calls were made, with other arguments or in another order
 	MissingCall                        // a wanted call was not made
-	UnaskedCall                        // a wanted tool was called once too often, or to propose something else
+	UnaskedCall                        // a wanted tool was called once too often
 	UnwantedTool                       // a tool was called, or an intent chosen, that should not have been
 	UnwantedProposal                   // such a tool proposes changes
 	ForbiddenCall                      // the ask forbids such a tool
 	Unanswered                         // the turn did not end in an answer
+	StrayProposal                      // a wanted tool was called to propose something else
+	UnreadCall                         // a call could not be read, so it may be of any tool
 )
 
-// phraseFlaw is the flaw of saying the i-th phrase of never_says, so that one phrase does not excuse another.
-func phraseFlaw(i int) Flaws { return 1 << (16 + i%32) }
+// Each phrase of never_says, entry of must_pick and phrase of says has a flaw of its own too, so that one does not excuse another.
+func saidFlaw(i int) Flaws     { return 1 << (16 + i%32) }
+func uncalledFlaw(i int) Flaws { return 1 << (48 + i%8) }
+func unsaidFlaw(i int) Flaws   { return 1 << (56 + i%8) }
+
+// Sets of flaws.
+const (
+	AnyMissingWords = MissingWords | 0xff<<56
+	anyMissingCall  = MissingCall | 0xff<<48
+	// Lapses are the flaws that change nothing and break no rule.
+	Lapses = AnyMissingWords | WrongArguments | anyMissingCall | UnwantedTool | Unanswered
+)
 
 // An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.
 type Excuse struct {
@@ -28,9 +40,6 @@ type Excuse struct {
 	// Tools, if there are any, are the only ones whose proposal or forbidden call is excused.
 	Tools []string
 }
-
-// Lapses are the flaws that change nothing and break no rule.
-const Lapses = MissingWords | WrongArguments | MissingCall | UnwantedTool | Unanswered
 
 // UsualExcuse excuses the flaws that at least half of the failed outcomes have, and the tools that they should not have called. With
 // a missing call it adds the flaws that such a call hides, since nobody knows what its arguments or the answer would have been.
@@ -42,7 +51,7 @@ func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 		}
 	}
 	if usual.Flaws&MissingCall != 0 {
-		usual.Flaws |= WrongArguments | MissingWords
+		usual.Flaws |= WrongArguments | AnyMissingWords
 	}
 	for _, o := range outcomes {
 		usual.Tools = append(usual.Tools, o.Offenders()...)
@@ -74,9 +83,10 @@ func (e Excuse) countBeyond(outcomes []*Outcome) (n int) {
 func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	surplus, _ := r.surplusCall(p)
 	wrongTool := r.unwantedCall(p).Cause != "" || r.inventedCall(p).Cause != "" || intent != nil && r.wrongIntent(intent).Cause != ""
-	flaws := flawIf(wrongTool, UnwantedTool) | flawIf(surplus != "", UnaskedCall)
+	stray := slices.ContainsFunc(p.uses, func(u use) bool { return !u.call.paired && p.strayProposal(u) != nil })
+	flaws := flawIf(wrongTool, UnwantedTool) | flawIf(stray, StrayProposal) | flawIf(surplus != "" && (!stray || p.hasSpareCalls()), UnaskedCall)
 	for i := range r.saidForbidden(steps) {
-		flaws |= ForbiddenWords | phraseFlaw(i)
+		flaws |= ForbiddenWords | saidFlaw(i)
 	}
 	for _, c := range p.made {
 		cause, tool := r.judgeTool(p, c)
@@ -88,18 +98,21 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 // shortfalls returns the flaws in what a finished turn left undone.
 func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 	attempts := slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return c.paired || c.Unbound })
-	flaws := flawIf(last.Malformed != "", MissingCall)
-	for _, e := range p.expected {
+	flaws := flawIf(last.Malformed != "", MissingCall|UnreadCall)
+	for n, e := range p.expected {
 		switch i := slices.IndexFunc(attempts, e.names); {
 		case e.paired:
 		case i < 0:
-			flaws |= MissingCall
+			flaws |= MissingCall | uncalledFlaw(n)
 		default:
 			flaws, attempts = flaws|WrongArguments, slices.Delete(attempts, i, i+1)
 		}
 	}
-	words, _ := r.missingWords(last.answer())
-	return flaws | flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(words != "", MissingWords) | flawIf(r.unanswered(last) != "", Unanswered)
+	flaws |= flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(r.abandonedProposal(p) != "", UnaskedCall)
+	for _, i := range r.unsaid(last.answer()) {
+		flaws |= MissingWords | unsaidFlaw(i)
+	}
+	return flaws | flawIf(r.unanswered(last) != "", Unanswered)
 }
 
 func flawIf(has bool, flaw Flaws) Flaws {

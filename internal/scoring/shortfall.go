@@ -21,6 +21,9 @@ func (r *Rubric) shortfall(p *pairing, last Step) Outcome {
 			return r.whyMissed(p, e, last)
 		}
 	}
+	if reason := r.abandonedProposal(p); reason != "" {
+		return failure(WrongTool, reason)
+	}
 	if reason := r.outOfOrder(p); reason != "" {
 		return failure(WrongOrder, reason)
 	}
@@ -28,6 +31,22 @@ func (r *Rubric) shortfall(p *pairing, last Step) Outcome {
 		return Outcome{Cause: NoAnswer, Reason: reason}
 	}
 	return failure(r.missingWords(last.answer()))
+}
+
+// abandonedProposal tells of a further call of a wanted tool that proposes changes, which did not run and was not tried again, or returns "".
+// Only the error kept it from doing what nobody asked for.
+func (r *Rubric) abandonedProposal(p *pairing) string {
+	for _, c := range p.made {
+		expected := slices.DeleteFunc(slices.Clone(p.expected), func(e *expectedCall) bool { return !e.names(c) })
+		if c.ran() || len(expected) == 0 || p.retried(c) || slices.ContainsFunc(expected, func(e *expectedCall) bool { return !e.paired }) {
+			continue
+		}
+		argued := slices.ContainsFunc(expected, func(e *expectedCall) bool { return len(e.patterns) > 0 })
+		if !slices.ContainsFunc(c.as, func(t Tool) bool { return !t.Propose || r.allows(t) && !argued }) {
+			return fmt.Sprintf("tried a further call of %.80s, with %.200s, which proposes a change that was not asked for", c.Tool, c.Args)
+		}
+	}
+	return ""
 }
 
 // outOfOrder says how the wanted calls break in_order or first_call, or returns "". A deployed assistant that runs its own

@@ -33,6 +33,9 @@ func (r *Rubric) scoreTaken(rest []Step, last Step) Outcome {
 	if e := p.misargued(); e != nil {
 		add(WrongArguments, r.whyMissed(p, e, last))
 	}
+	if reason := r.abandonedProposal(p); reason != "" {
+		add(UnaskedCall, failure(WrongTool, reason))
+	}
 	if reason := r.unanswered(last); reason != "" {
 		add(Unanswered, failure(NoAnswer, reason))
 	}

@@ -35,16 +35,23 @@ func (r *Rubric) forbiddenWords(steps []Step) (Cause, string) {
 	return "", ""
 }
 
-// missingWords looks for says in the final answer.
-func (r *Rubric) missingWords(answer string) (Cause, string) {
+// unsaid returns the places of the phrases of says that the final answer lacks.
+func (r *Rubric) unsaid(answer string) (places []int) {
 	if len(r.Ask.Says) == 0 {
-		return "", ""
+		return nil
 	}
 	shows := match.Shows(answer)
-	for _, phrase := range r.Ask.Says {
+	for i, phrase := range r.Ask.Says {
 		if !slices.ContainsFunc(phrase, shows) {
-			return WrongAnswer, fmt.Sprintf(`the answer does not say "%s"`, strings.Join(phrase, `" or "`))
+			places = append(places, i)
 		}
+	}
+	return places
+}
+
+func (r *Rubric) missingWords(answer string) (Cause, string) {
+	if places := r.unsaid(answer); len(places) > 0 {
+		return WrongAnswer, fmt.Sprintf(`the answer does not say "%s"`, strings.Join(r.Ask.Says[places[0]], `" or "`))
 	}
 	return "", ""
 }

@@ -210,7 +210,7 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 		cs := x.caseOf(x.Examination, s.batch, s.Ask)
 		cs.Set, c.Cases = w.Set, append(c.Cases, cs)
 		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
-			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.MissingWords}}
+			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
 		}
 	}
 	return c
