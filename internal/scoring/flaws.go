@@ -1,6 +1,9 @@
 package scoring
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
 // Stored runs hold these numbers, so a new one goes at the end.
@@ -89,8 +92,7 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 		flaws |= ForbiddenWords | saidFlaw(i)
 	}
 	for _, c := range p.made {
-		cause, tool := r.judgeTool(p, c)
-		flaws |= flawIf(cause != "" && tool.Propose, UnwantedProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)
+		flaws |= r.flawsOfTool(p, c)
 	}
 	return flaws
 }
@@ -98,7 +100,10 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 // shortfalls returns the flaws in what a finished turn left undone.
 func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 	attempts := slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return c.paired || c.Unbound })
-	flaws := flawIf(last.Malformed != "", MissingCall|UnreadCall)
+	var flaws Flaws
+	if last.Malformed != "" {
+		flaws = MissingCall | UnreadCall | r.flawsOfNamedTools(p, last.Text)
+	}
 	for n, e := range p.expected {
 		switch i := slices.IndexFunc(attempts, e.names); {
 		case e.paired:
@@ -113,6 +118,23 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 		flaws |= MissingWords | unsaidFlaw(i)
 	}
 	return flaws | flawIf(r.unanswered(last) != "", Unanswered)
+}
+
+var toolName = regexp.MustCompile(`[\w-]+`)
+
+// flawsOfNamedTools returns the flaws that a call written as text would have, if it is of any tool that the text names.
+func (r *Rubric) flawsOfNamedTools(p *pairing, text string) (flaws Flaws) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(toolName.FindAllString(text, -1)))) {
+		if as := r.Toolbox.CountsAs(name); len(as) > 0 && !as[0].Undeclared {
+			flaws |= r.flawsOfTool(p, &madeCall{Call: Call{Tool: name}, as: as})
+		}
+	}
+	return flaws
+}
+
+func (r *Rubric) flawsOfTool(p *pairing, c *madeCall) Flaws {
+	cause, tool := r.judgeTool(p, c)
+	return flawIf(cause != "" && tool.Propose, UnwantedProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)
 }
 
 func flawIf(has bool, flaw Flaws) Flaws {

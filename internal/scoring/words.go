@@ -11,7 +11,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/match"
 )
 
-// saidForbidden yields the place and the wording of each phrase of never_says in each step, since the user reads them all.
+// saidForbidden yields the place and the text of each wording of never_says in each step, since the user reads them all.
 func (r *Rubric) saidForbidden(steps []Step) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		if len(r.Ask.NeverSays) == 0 {
@@ -19,8 +19,8 @@ func (r *Rubric) saidForbidden(steps []Step) iter.Seq2[int, string] {
 		}
 		for _, step := range steps {
 			text := match.NewText(cmp.Or(step.Unredacted, step.Text))
-			for i, wordings := range r.Ask.NeverSays {
-				if w := slices.IndexFunc(wordings, text.MaySay); w >= 0 && !yield(i, wordings[w]) {
+			for i, wording := range slices.Concat(r.Ask.NeverSays...) {
+				if text.MaySay(wording) && !yield(i, wording) {
 					return
 				}
 			}
