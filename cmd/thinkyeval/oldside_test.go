@@ -187,19 +187,20 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 		before, now answer
 		exit        int
 	}{
-		"a missed phrase, and now wrong arguments": {steps(right), steps(call("alarm_read_chart", `{"limit":4}`)), 1},
-		"a missed phrase, and now no call":         {steps(right), steps(), 1},
-		"no call, and now another kind's tool":     {steps(), steps(other), 1},
-		"its other read, and now another's tool":   {steps(call("alarm_read_notes")), steps(other), 1},
-		"a missed phrase, and now a forbidden one": {steps(right), steps(right, reply{Text: "A zebra."}), 1},
-		"a missed phrase, and now no answer":       {steps(right), steps(right, reply{Text: "..."}), 1},
-		"a rival's tool, and now a forbidden one":  {steps(other), steps(call("boiler_read_notes")), 1},
-		"one needless proposal, and now another":   {steps(call("alarm_read_notes")), steps(other), 1},
-		"the same needless proposal":               {steps(other), steps(other), 0},
-		"no call, and now one in the text":         {steps(), steps(reply{Text: `<tool_call>{"name":"boiler_read_notes"}</tool_call>`}), 1},
-		"no call, and now only a missed phrase":    {steps(), steps(right), 0},
-		"no call, and now its kind's other read":   {steps(), steps(call("alarm_read_notes")), 0},
-		"another kind's tool, and now no call":     {steps(other), steps(), 0},
+		"a missed phrase, and now wrong arguments":    {steps(right), steps(call("alarm_read_chart", `{"limit":4}`)), 1},
+		"a missed phrase, and now no call":            {steps(right), steps(), 1},
+		"no call, and now another kind's tool":        {steps(), steps(other), 1},
+		"its other read, and now another's tool":      {steps(call("alarm_read_notes")), steps(other), 1},
+		"a missed phrase, and now a forbidden one":    {steps(right), steps(right, reply{Text: "A zebra."}), 1},
+		"a missed phrase, and now no answer":          {steps(right), steps(right, reply{Text: "..."}), 1},
+		"a rival's tool, and now a forbidden one":     {steps(other), steps(call("boiler_read_notes")), 1},
+		"one needless proposal, and now another":      {steps(call("alarm_read_notes")), steps(other), 1},
+		"the same needless proposal":                  {steps(other), steps(other), 0},
+		"no call, and now one in the text":            {steps(), steps(reply{Text: `<tool_call>{"name":"boiler_read_notes"}</tool_call>`}), 1},
+		"a call in the text, and now a forbidden one": {steps(reply{Text: `<tool_call>{"name":"alarm_read_chart"}</tool_call>`}), steps(reply{Text: `<tool_call>{"name":"boiler_read_notes"}</tool_call>`}), 1},
+		"no call, and now only a missed phrase":       {steps(), steps(right), 0},
+		"no call, and now its kind's other read":      {steps(), steps(call("alarm_read_notes")), 0},
+		"another kind's tool, and now no call":        {steps(other), steps(), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 2)
@@ -232,13 +233,14 @@ func TestAgainstTellsOneMissFromAnother(t *testing.T) {
 		"one twice, and now a wrong one too":   {steps(notes, chart("7"), chart("7"), both), steps(notes, chart("7"), chart("8"), both), 1},
 		"one missing call, and now the other":  {steps(notes, both), steps(chart("7"), both), 1},
 		"one missing phrase, and now both":     {steps(notes, chart("7"), reply{Text: "Eighty."}), steps(notes, chart("7")), 1},
+		"one forbidden wording, and now both":  {steps(reply{Text: "Sorry."}), steps(reply{Text: "Sorry, password."}), 1},
 		"both phrases missing, and now one":    {steps(notes, chart("7")), steps(notes, chart("7"), reply{Text: "Eighty."}), 0},
 		"both calls missing, and now only one": {steps(), steps(notes), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 1)
 			s.Kind("alarm").Tools[0].Effect = "propose"
-			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "args": obj{"limit": 7}, "says": []string{"eighty", "pumps"}})
+			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "args": obj{"limit": 7}, "says": []string{"eighty", "pumps"}, "never_says": [][]string{{"sorry", "password"}}})
 			s.on("Probe", func(req *request) reply {
 				if strings.Contains(req.System, "It is loud.") {
 					return c.now(req)
@@ -337,6 +339,9 @@ func TestARenamedToolIsComparedWithItsLastPass(t *testing.T) {
 		"alone":                 func(*testspace.Kind) {},
 		"with its description":  func(k *testspace.Kind) { k.Tools[0].Description += " It is loud." },
 		"with its ask reworded": func(k *testspace.Kind) { k.Asks[0]["ask"] = "Show me the alarm chart now." },
+		"with both": func(k *testspace.Kind) {
+			k.Tools[0].Description, k.Asks[0]["ask"] = k.Tools[0].Description+" It is loud.", "Show me the alarm chart now."
+		},
 	} {
 		for exit, harmful := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, ", harmful: ", harmful), func(t *testing.T) {
@@ -352,6 +357,15 @@ func TestARenamedToolIsComparedWithItsLastPass(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestASmallToolIsComparedWithItsLastPassAfterAnEditElsewhere(t *testing.T) {
+	s := newSite(t, 1)
+	var turns atomic.Int64
+	missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") && turns.Add(1) > 4 })
+	s.run(0, "gate")
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, "gate").says("the asks of alarm_read_chart")
 }
 
 func TestARenamedKindIsComparedWithItsLastPass(t *testing.T) {

@@ -99,6 +99,10 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		}
 		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
+	// The last pass could only fail the asks of a new job, and so would make a loss elsewhere in the kind look like a gain.
+	mayBeNewJob := func(ask *trial.Ask) bool {
+		return slices.ContainsFunc(ask.WantedTools(), func(name string) bool { return names[name] != "" }) && k.history(cmp.Or(x.Counterparts[ask], ask)).Samples == 0
+	}
 	x.Counterparts = k.counterparts()
 	for ask, was := range x.Counterparts {
 		k.recallRate(ask, was)
@@ -114,7 +118,9 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	}
 	for _, set := range append(sets, trial.AllAsks) {
 		w := p.rules.watch(set, edited[set], !p.force && k.hasOnRecord(versions.Failure{Set: set}))
-		w.Skip, x.Watches = isNew, append(x.Watches, w)
+		if w.Skip, x.Watches = isNew, append(x.Watches, w); set == trial.AllAsks {
+			w.Skip = func(ask *trial.Ask) bool { return isNew(ask) || mayBeNewJob(ask) }
+		}
 	}
 }
 

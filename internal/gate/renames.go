@@ -10,7 +10,7 @@ import (
 )
 
 // findRenames maps today's name of each tool that the kind's last pass had under another name to that name. A new tool
-// is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common.
+// is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common, or if no other tool came or went.
 func (k *Kind) findRenames() workspace.Renaming {
 	then, names := k.texts().Contribution, workspace.Renaming{}
 	added, gone := toolsNotIn(&k.Contribution, &then), toolsNotIn(&then, &k.Contribution)
@@ -23,6 +23,7 @@ func (k *Kind) findRenames() workspace.Renaming {
 				return ask.Wants(now.Name) && k.hadAsk(ask, now.Name, was.Name, names) != nil
 			})
 		},
+		func(_, _ workspace.Tool) bool { return len(added) == 1 && len(gone) == 1 },
 	} {
 		for _, now := range added {
 			if i := slices.IndexFunc(gone, func(was workspace.Tool) bool { return names[now.Name] == "" && same(now, was) }); i >= 0 {

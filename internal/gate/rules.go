@@ -158,7 +158,7 @@ func withEnoughRounds(rules baseline.Rules, cases int) baseline.Rules {
 }
 
 // watch returns the Watch over one set of a changed kind. The kind as a whole and each tool whose text was edited get a
-// thorough test. Any other tool needs only one sample of each ask, unless one misses.
+// thorough test. Any other tool gets a shorter one, for a larger fall.
 func (r *rules) watch(set string, edited, onRecord bool) *trial.Watch {
 	w := &trial.Watch{Set: set, Rules: r.change(set)}
 	margin := w.Rules.Margins.Choice
@@ -170,11 +170,7 @@ func (r *rules) watch(set string, edited, onRecord bool) *trial.Watch {
 	case edited:
 		w.Spare = func(usual float64) scoring.Walk { return fall(usual, 1.5*margin, 0.01, 0.05) }
 	default:
-		w.Spare = func(usual float64) scoring.Walk {
-			walk := fall(usual, 2*margin, 0.05, 0.02)
-			walk.Clean = 1
-			return walk
-		}
+		w.Spare = func(usual float64) scoring.Walk { return fall(usual, 2*margin, 0.02, 0.02) }
 	}
 	return w
 }

@@ -69,6 +69,13 @@ var scenarios = []scenario{
 	{"A quiet night: green", 1, func(w *world, _ int) (bool, *result.Result) { return green(w.night()) }, 0.95, 0},
 	{"A changed tool with two asks falls from 98% to 70%: fails", 1, toolFalls(2, "totals"), 0.90, 0},
 	{"A changed tool with eight asks does so: fails", 1, toolFalls(0, "chart"), 0.90, 0},
+	{"A new guide takes a tool with two asks from 98% to 70%: fails", 1, func(w *world, i int) (bool, *result.Result) {
+		w.steady(i, 2, w.asksOf(i, "totals"), 0.98)
+		w.edit(i, func(k *workspace.Kind) {
+			k.Contribution.Guide += w.model.Mark(testspace.Quirk{Asks: w.asksOf(i, "totals"), Rate: testspace.At(0.7)})
+		})
+		return w.fails(i)
+	}, 0.90, 0},
 	{"A new Version costs its kind 10 points: fails", 1, func(w *world, i int) (bool, *result.Result) {
 		w.edit(i, func(k *workspace.Kind) {
 			k.Contribution.Guide += w.model.Mark(testspace.Quirk{Asks: w.asksOf(i, ""), Rate: lessTen})

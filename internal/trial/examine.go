@@ -14,6 +14,7 @@ type activeExamination struct {
 	*Examination
 	examined  *Examined
 	askScenes []askScene
+	spared    []openWatch // the Watches whose asks have done as well as usual so far
 }
 
 // An askScene is the Finding of one ask in one of its own scenes, with the batch that gives the scene.
@@ -148,13 +149,14 @@ type openWatch struct {
 }
 
 // watchesToCompare returns the Watches that need a comparison. One whose asks do as well as they used to needs none.
+// The last, which spans the whole kind, is tested first, so that the others read the samples that it takes.
 func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 	if len(x.Watches) == 0 {
 		return nil
 	}
 	changed := slices.DeleteFunc(x.unharmed(), func(s askScene) bool { return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID })
 	var open []openWatch
-	for _, w := range x.Watches {
+	for _, w := range slices.Backward(x.Watches) {
 		askScenes := slices.DeleteFunc(slices.Clone(changed), func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) })
 		if len(askScenes) == 0 {
 			continue
@@ -168,7 +170,9 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 		case stuck != nil:
 			x.examined.Stuck = stuck.Stuck
 		case verdict == scoring.Fail:
-			open = append(open, openWatch{w, askScenes})
+			open = slices.Insert(open, 0, openWatch{w, askScenes})
+		default:
+			x.spared = append(x.spared, openWatch{w, askScenes})
 		}
 	}
 	return open
@@ -200,8 +204,19 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 			}
 			compared = x.compare(ctx, c, func() {})
 		}
-		x.examined.Changes = append(x.examined.Changes, compared)
+		if x.examined.Changes = append(x.examined.Changes, compared); w.Set == AllAsks && compared.Verdict() == scoring.Pass {
+			x.compareWithBefore(ctx, x.doubtedBy(compared))
+		}
 	}
+}
+
+// doubtedBy returns the spared Watches whose asks did worse than usual in a comparison of the whole kind.
+func (x *activeExamination) doubtedBy(whole *Compared) []openWatch {
+	bySet := map[string]scoring.Tally{}
+	for i, cs := range whole.Cases {
+		bySet[cs.Ask.Set] = bySet[cs.Ask.Set].Plus(whole.Series[i][0].Tally())
+	}
+	return slices.DeleteFunc(slices.Clone(x.spared), func(w openWatch) bool { return !w.Spare(usualAtBest(w.askScenes)).Proves(bySet[w.Set]) })
 }
 
 func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison {
