@@ -233,6 +233,28 @@ func TestALostBaselineFailsTheKindThatTookItsCasesAndPassesNoOther(t *testing.T)
 	s.run(0, "gate --concurrency 20")
 }
 
+func TestAKindAnswersForABaselineWhoseOwnKindIsNotSelected(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		beside  answer
+		exit    int
+		verdict string
+	}{
+		"it takes the cases":           {steps(call("boiler_read_chart")), 1, "fail"},
+		"either edit may be the cause": {steps(), 1, "undecided"},
+		"it does no harm":              {testspace.Answer, 0, "pass"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, _ := tenCases(t, 2)
+			s.run(0, "gate --concurrency 20")
+			s.sides(except("day", when("It is hot.", c.beside)), testspace.Answer)
+			s.Kind("alarm").Guide += " It is loud."
+			s.Kind("boiler").Guide += " It is hot."
+			s.run(c.exit, "gate boiler --concurrency 20").kinds("boiler=" + c.verdict)
+		})
+	}
+}
+
 func TestACaseThatCannotBeScreenedLeavesTheNeighbourUndecided(t *testing.T) {
 	s, _ := tenCases(t, 2)
 	s.sides(except("day 3", steps()), except("day 3", steps()))

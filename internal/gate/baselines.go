@@ -27,6 +27,7 @@ type baselinePlan struct {
 
 	comparison  *trial.Comparison // nil if it is not compared in this run
 	accountable []*Kind           // the kinds that fail if the comparison does
+	ownersWait  bool              // its own kinds have changed, and this run does not evaluate them
 	rounds      versions.Rounds   // those from the ledger that the comparison starts with
 }
 
@@ -86,7 +87,7 @@ func (p *Plan) planBaselines() {
 			}
 		}
 		stands := slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.passed }) || b.earnedAPass()
-		if len(b.accountable) == 0 && !stands {
+		if b.ownersWait = len(b.accountable) == 0 && !stands; b.ownersWait && !b.hasPassedBefore() {
 			continue
 		}
 		for _, cs := range b.cases {
@@ -102,10 +103,18 @@ func (p *Plan) planBaselines() {
 		if stands && (outgrown || !p.isRedAnyway() && p.restaged(c, rounds)) {
 			p.addAccountable(b, matched != nil || !slices.ContainsFunc(b.owners, func(k *Kind) bool { return !k.passed }))
 		}
+		if b.ownersWait {
+			p.addAccountable(b, false)
+		}
 		if len(b.accountable) > 0 {
 			p.planComparison(b, c, rounds, !outgrown && b.earnedAPass())
 		}
 	}
+}
+
+// hasPassedBefore reports whether some kind of the baseline has ever passed, and none is refused.
+func (b *baselinePlan) hasPassedBefore() bool {
+	return slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil }) && !slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.entry == nil })
 }
 
 // earnedAPass reports whether some kind of the baseline has passed as it is today. Only then does the baseline's last

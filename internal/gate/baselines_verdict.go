@@ -22,9 +22,12 @@ func (d *Decision) judgeBaselines() {
 			suspects := d.suspects(b, c)
 			blamed = b.culprits(c, suspects)
 			for _, k := range suspects {
-				if slices.Contains(blamed, k) {
+				switch {
+				case slices.Contains(blamed, k):
 					d.of(k).blame(versions.Failure{Baseline: b.Name})
-				} else {
+				case len(blamed) == 0:
+					d.of(k).add(scoring.Undecided, "it is in the turns that lose to %s, and %s has changed too: gate them together", b.Name, b.owners[0].Name)
+				default:
 					d.of(k).add(scoring.Undecided, "it is in the turns that lose to %s, which %s answers for", b.Name, blamed[0].Name)
 				}
 			}
@@ -53,7 +56,8 @@ func (d *Decision) suspects(b *baselinePlan, c *trial.Compared) []*Kind {
 }
 
 // culprits returns the suspects that are to blame for a lost comparison. In order of preference, those are one that took most of the
-// assistant's misses, the edited ones that have lost before, the baseline's own if new cases have most of the misses, and all that are accountable.
+// assistant's misses, the edited ones that have lost before, the baseline's own if new cases have most of the misses, and all that are
+// accountable, unless its own kinds have changed and are not among them.
 func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
 	misses, ofNewCases, taker := 0, 0, c.MainTaker(0)
 	for i, pair := range c.Series {
@@ -73,6 +77,9 @@ func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
 		if kinds := slices.DeleteFunc(slices.Clone(suspects), func(k *Kind) bool { return !answers(k) }); len(kinds) > 0 {
 			return kinds
 		}
+	}
+	if b.ownersWait {
+		return nil
 	}
 	return b.accountable
 }
