@@ -10,6 +10,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -48,7 +49,7 @@ func (d *describer) describeAgainstRef(res *result.Result) {
 	for _, old := range d.ref.removed {
 		res.Kinds = append(res.Kinds, result.Kind{
 			Kind: old.Name, Verdict: scoring.Skipped, Why: "removed since " + d.ref.Name,
-			Edits: contributionEdits(&old.Contribution, &workspace.Contribution{}), Weakened: demandsOf(nil).WeakenedSince(demandsOf(old.Asks)),
+			Edits: contributionEdits(&old.Contribution, &workspace.Contribution{}), Weakened: versions.DemandsOf(nil).WeakenedSince(versions.DemandsOf(old.Asks)),
 		})
 	}
 	res.Answer = d.answerAgainstRef(res)

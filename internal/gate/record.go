@@ -141,7 +141,7 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 
 // demands lists what the kind's asks and its baselines' cases demand.
 func (k *Kind) demands() versions.Demands {
-	demands := demandsOf(k.Asks)
+	demands := versions.DemandsOf(k.Asks)
 	for _, b := range k.baselines {
 		for _, cs := range b.cases {
 			demands.Add(b.Name+"/"+cs.Set+"/"+cs.ID, cs.Ask.Ask)

@@ -210,7 +210,7 @@ func (p *Plan) weakened(k *Kind, old *workspace.Kind) []string {
 		return []string{fmt.Sprintf("its asks in %s cannot be read, so any of them may be gone", p.ref.Name)}
 	}
 	then := p.ref.Workspace
-	sentences := demandsOf(k.Asks).WeakenedSince(demandsOf(old.Asks))
+	sentences := versions.DemandsOf(k.Asks).WeakenedSince(versions.DemandsOf(old.Asks))
 	for _, ask := range k.asks {
 		for _, w := range p.waivers(k, ask) {
 			if !slices.ContainsFunc(then.Release.Waive, func(had workspace.Waiver) bool { return had.Ask == w.Ask && had.TakenBy == w.TakenBy }) {
@@ -225,14 +225,6 @@ func (p *Plan) weakened(k *Kind, old *workspace.Kind) []string {
 		}
 	}
 	return sentences
-}
-
-func demandsOf(asks []*workspace.Ask) versions.Demands {
-	demands := versions.Demands{}
-	for _, ask := range asks {
-		demands.Add(ask.ID, ask)
-	}
-	return demands
 }
 
 // digest stands for all that the ref gives to a Plan.

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -86,6 +87,11 @@ func (r *Registration) decodeAsks() ([]*workspace.Ask, error) {
 	}
 	err := new(workspace.Workspace).DecodeAsks(k, "asks", asks)
 	return k.Asks, err
+}
+
+func (r *Registration) demands() versions.Demands {
+	asks, _ := r.decodeAsks() // it fails only if there are none
+	return versions.DemandsOf(asks)
 }
 
 // Owns returns a test of whether an ask, given by its kind and text, is one of the registration's own.

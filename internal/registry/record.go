@@ -39,8 +39,10 @@ func evaluationRecord(q querier, v ToolVersion, effect workspace.Effect, ws *wor
 	if err != nil || surroundings(ws, active) != latest.Surroundings {
 		return "its evaluation passed, but the assistant, the other tools or their asks have changed since", true, err
 	}
-	if v.Asks == nil && slices.ContainsFunc(active, func(old ToolVersion) bool { return old.ToolID == v.ToolID && old.Asks != nil }) {
-		return "its evaluation passed, but without the asks that the active version has", true, nil
+	if i := slices.IndexFunc(active, func(old ToolVersion) bool { return old.ToolID == v.ToolID }); i >= 0 {
+		if weakened := v.demands().WeakenedSince(active[i].demands()); len(weakened) > 0 {
+			return "its evaluation passed, but its asks demand less than the active version's: " + weakened[0], true, nil
+		}
 	}
 	return "its evaluation passed", false, nil
 }

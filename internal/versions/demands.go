@@ -16,6 +16,15 @@ type Demands map[string][]string
 // allows starts the one sort of entry that weakens an ask by being added.
 const allows = "allow "
 
+// DemandsOf lists what some asks demand.
+func DemandsOf(asks []*workspace.Ask) Demands {
+	demands := Demands{}
+	for _, ask := range asks {
+		demands.Add(ask.ID, ask)
+	}
+	return demands
+}
+
 // Add notes what an ask demands.
 func (d Demands) Add(id string, ask *workspace.Ask) {
 	var all []string

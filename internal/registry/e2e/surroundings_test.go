@@ -67,7 +67,7 @@ func TestAnEvaluationCountsOnlyBesideTheAsksThatItMet(t *testing.T) {
 		func() { write(t, s.dir, "evals/shop/asks-more.yaml", "- {ask: get_order now, must_pick: get_order}") },
 		func() { write(t, s.dir, "suites/release.yaml", "min_pass_rate: 0.9") },
 		func() {
-			s.tools(s.admin, "asks: [{ask: erp_get_customer now, must_pick: erp.get_customer}]", "add-version erp.get_customer -", 0, "version 2")
+			s.tools(s.admin, "asks: [{ask: erp_get_customer for client 0, must_pick: erp.get_customer}, {ask: erp_get_customer now, must_pick: erp.get_customer}]", "add-version erp.get_customer -", 0, "version 2")
 			s.activate("erp.get_customer", "2")
 		},
 		func() { write(t, s.dir, "evals/shop/asks-broken.yaml", "- {ask: Hello., must_pik: x}") },
@@ -82,9 +82,11 @@ func TestAVersionThatDropsItsAsksNeedsAReason(t *testing.T) {
 	s := serveShop(t, noOther)
 	s.register(s.admin, "crm.get_customer", 1)
 	s.activate("crm.get_customer", "1")
-	s.tools(s.admin, "asks: null", "add-version crm.get_customer -", 0, "version 2")
-	s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
-	s.tools(s.admin, "", "approve crm.get_customer --version 2", 1, "without the asks")
+	for i, asks := range []string{"null", "[{ask: crm_get_customer now, must_pick: crm.get_customer}]"} {
+		s.tools(s.admin, "asks: "+asks, "add-version crm.get_customer -", 0, "pending_approval")
+		s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
+		s.tools(s.admin, "", fmt.Sprint("approve crm.get_customer --version ", i+2), 1, "demand less")
+	}
 }
 
 func TestAToolIsComparedWithTheActiveOnesOfItsKind(t *testing.T) {
