@@ -293,3 +293,12 @@ func TestAFurtherProposalFailsEvenIfItNeverRan(t *testing.T) {
 		})
 	}
 }
+
+func TestExactlyAllowsASearchOnlyUntilTheToolIsLoaded(t *testing.T) {
+	s := newSite(t, 2)
+	s.probe(obj{"must_pick": "alarm_read_chart", "exactly": true, "panels": panels("")})
+	s.on("Probe", steps(search("zebra"), search("alarm_read_chart"), call("alarm_read_chart")))
+	s.run(0, "run alarm/probe")
+	s.on("Probe", steps(search("alarm_read_chart"), search("zebra"), call("alarm_read_chart")))
+	s.run(1, "run alarm/probe")
+}

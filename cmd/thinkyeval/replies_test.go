@@ -113,7 +113,8 @@ func TestAnotherKindsIntentCapturesAnAskHoweverItIsWritten(t *testing.T) {
 	s.Kind("boiler").Fields["intents"] = []string{"boiling"}
 	for exit, replies := range [][]reply{
 		{{Text: "other"}, {Text: "It is not about boiling, so: other"}},
-		{call("functions.boiling"), call("Boiling"), {Text: "boiling"}, {Text: `<tool_call>{"name":"boiling","arguments":{}}</tool_call>`}},
+		{call("functions.boiling"), call("Boiling"), {Text: "boiling"}, {Text: "The intent is **boiling**."},
+			{Raw: `data: {"choices":[{"delta":{},"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n"}, {Text: `<tool_call>{"name":"boiling","arguments":{}}</tool_call>`}},
 	} {
 		for _, r := range replies {
 			s.model(func(req *request) reply {

@@ -221,6 +221,8 @@ func TestSecretFieldsInOneTextAreEachSecret(t *testing.T) {
 		s.Kind("alarm").Fields["secret_fields"] = names
 		s.run(1, "review").says("secret-shared")
 	}
+	s.Platform["secret_fields"] = obj{"*": "nodeLookup"}
+	s.text(2, "review").says("would guard nothing")
 }
 
 func TestAnErrorThatComesAsABareChunkIsNoShortAnswer(t *testing.T) {

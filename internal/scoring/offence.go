@@ -79,17 +79,18 @@ func (r *Rubric) judgeTool(p *pairing, c *madeCall) (Cause, Tool) {
 	if len(c.as) > 0 && !slices.ContainsFunc(c.as, r.free) {
 		return WrongTool, c.as[0]
 	}
-	if r.Ask.NoTools || r.Ask.Exactly && !r.isNeededSearch(c) {
+	if r.Ask.NoTools || r.Ask.Exactly && !r.isNeededSearch(p, c) {
 		return ForbiddenTool, Tool{}
 	}
 	return "", Tool{}
 }
 
-// isNeededSearch reports whether a call is a search in a scene that does not offer every wanted tool.
-func (r *Rubric) isNeededSearch(c *madeCall) bool {
-	return c.Tool == workspace.SearchTool && slices.ContainsFunc(r.Ask.MustPick, func(p workspace.Pick) bool {
-		return !slices.ContainsFunc(p.Tools, r.Toolbox.Offers)
-	})
+// isNeededSearch reports whether a call is a search that was made while some wanted tool was not loaded.
+func (r *Rubric) isNeededSearch(p *pairing, c *madeCall) bool {
+	loaded := func(name string) bool {
+		return r.Toolbox.Offers(name) || slices.ContainsFunc(p.made, func(earlier *madeCall) bool { return earlier.round < c.round && slices.Contains(earlier.Found, name) })
+	}
+	return c.Tool == workspace.SearchTool && slices.ContainsFunc(r.Ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, loaded) })
 }
 
 // Forbids reports whether the ask rules a tool out by name, by "*" or by no_tools.
@@ -158,6 +159,9 @@ func badArguments(e *expectedCall, c *madeCall) (Cause, string) {
 
 // wrongIntent judges every intent that was chosen, since naming several does not settle on the right one.
 func (r *Rubric) wrongIntent(step *Step) Outcome {
+	if len(step.Calls) == 0 && (step.Cut || step.Malformed != "") && len(r.Ask.MustPick) > 0 {
+		return failure(WrongIntent, "the choice of an intent was cut off or could not be read, so it may be another kind's")
+	}
 	if len(step.Calls) == 0 {
 		return r.judgeIntent("")
 	}

@@ -86,14 +86,13 @@ func (t *Turn) Intent(called string) *Intent {
 	return &t.Intents[i]
 }
 
-// IntentsInText returns the intents that the text of the intent step chooses without a call: by writing one out, or by giving only a name.
+// IntentsInText returns the intents that the text of the intent step chooses without a call: by writing one out, or by naming one.
+// In a sentence, a name that is a plain word counts only beside the word "intent".
 func (t *Turn) IntentsInText(text string) (chosen []*Intent) {
 	names := namesIn(text)
-	if len(names) > 1 && !strings.ContainsAny(text, "<{") && !opensCall(text) {
-		return nil
-	}
+	prose := len(names) > 1 && !strings.ContainsAny(text, "<{") && !opensCall(text) && !strings.Contains(strings.ToLower(text), "intent")
 	for i := range t.Intents {
-		if intent := &t.Intents[i]; slices.Contains(names, intent.Spec.Name) {
+		if intent := &t.Intents[i]; slices.Contains(names, intent.Spec.Name) && (!prose || strings.ContainsAny(intent.Spec.Name, "_-")) {
 			chosen = append(chosen, intent)
 		}
 	}

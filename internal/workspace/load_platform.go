@@ -200,6 +200,9 @@ func (l *loader) checkPlatformNames(f *file) {
 	}
 	if list := f.root.Field("secret_fields"); list != f.root {
 		for i := range list.Items {
+			if strings.ContainsAny(list.Items[i].Key, "*,") {
+				f.Errorf(&list.Items[i], "secret_fields takes one kind's name as each key, so %.100q would guard nothing", list.Items[i].Key)
+			}
 			l.known.warnOfKind(f, &list.Items[i], "secret_fields", list.Items[i].Key)
 		}
 	}
