@@ -8,18 +8,24 @@ import (
 )
 
 // gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
-// change a meaning: a number's sign and point, the gap between two numbers, symbols such as + and %, a wildcard, the brackets
+// change a meaning: a number's sign and point, the gap between two numbers, symbols such as +, % and the ' of feet, a wildcard, the brackets
 // of an expression, and all of an email address or a path.
 func gist(s string) string {
 	if s = strings.TrimSpace(plain(s)); address.MatchString(s) { // jo.ann@ and joann@ are two people
 		return s[:1] + strings.TrimSuffix(s[1:], "/")
 	}
 	var kept []rune
-	gap, grouped := false, expression.MatchString(s)
+	gap, meant := false, ""
+	if expression.MatchString(s) {
+		meant += "()"
+	}
+	if feetOrInches.MatchString(s) {
+		meant += `'"`
+	}
 	for i, r := range s {
 		before, after := last(s[:i]), s[i+utf8.RuneLen(r):]
 		descending := r == '-' && (i == 0 || before == ',') && unicode.IsLetter(first(after)) // as in the sort key -created
-		if isFiller(before, r, after) && !descending && (!grouped || r != '(' && r != ')') {
+		if isFiller(before, r, after) && !descending && !strings.ContainsRune(meant, r) {
 			gap = true
 			continue
 		}
@@ -35,8 +41,9 @@ func gist(s string) string {
 }
 
 var (
-	address    = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
-	expression = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
+	address      = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
+	expression   = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
+	feetOrInches = regexp.MustCompile(`^[^'"]*\d['"](\PL|$)`)
 )
 
 func isFiller(before, r rune, after string) bool {

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"slices"
@@ -55,7 +56,7 @@ func (t Text) MaySay(phrase string) bool {
 	if inner := strings.TrimRight(strings.Trim(want, `"'`), ".,;:!?"); inner != want && strings.ContainsFunc(inner, inWord) && t.MaySay(inner) {
 		return true // a phrase that was typed as a sentence, or in quotes, may stand inside another
 	}
-	return slices.ContainsFunc(slices.Compact([]string{t.marked, t.bare}), func(text string) bool {
+	return slices.ContainsFunc(slices.Compact([]string{t.marked, t.bare, cmp.Or(t.asList, t.bare)}), func(text string) bool {
 		asWritten := search{text, want}
 		all := asWritten
 		for _, r := range readings() {

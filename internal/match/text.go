@@ -15,14 +15,19 @@ type Text struct {
 	marked   string // with the characters that may be Markdown's emphasis
 	bare     string // without them
 	unlisted string // bare, and without the numbers of a numbered list; empty if it has none
+	asList   string // marked, with what may be a list, such as 103,104, read as one; empty if it has none
 }
 
 // NewText takes away the differences that a reader would not notice: case, Unicode form, invisible
 // characters, the sort of dash or quote, line breaks, Markdown's emphasis, and the marks between thousands.
 func NewText(s string) Text {
 	oneLine := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	var t Text
+	if strings.Contains(s, ",") && listOrThousands.MatchString(s) {
+		t.asList = oneLine(plain(listOrThousands.ReplaceAllStringFunc(s, strings.NewReplacer(",", ", ").Replace)))
+	}
 	s = plain(s)
-	t := Text{marked: oneLine(s)}
+	t.marked = oneLine(s)
 	if t.bare = t.marked; strings.ContainsAny(s, "*_`") {
 		s = withoutEmphasis(strings.ReplaceAll(s, `\_`, "_"))
 		t.bare = oneLine(s)
@@ -33,7 +38,10 @@ func NewText(s string) Text {
 	return t
 }
 
-var listNumber = regexp.MustCompile(`(?m)^[ \t]*\d\d?[.)] `)
+var (
+	listNumber      = regexp.MustCompile(`(?m)^[ \t]*\d\d?[.)] `)
+	listOrThousands = regexp.MustCompile(`(^|[^\d,\p{Sc}])[1-9]\d\d(,[1-9]\d\d)+\b`)
+)
 
 // IsBlank reports whether a text has nothing that a reader could see.
 func IsBlank(text string) bool {

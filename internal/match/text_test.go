@@ -84,7 +84,7 @@ func TestMaySay(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true: {
 			{"**", "It is **shipped**."}, {"```", "```go"}, {"sk_live_", "sk_live_abc"}, {"sk_live", "sk_live_abc"}, {"_key", "api_key"},
-			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
+			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"104", "Rooms 103,104,105."}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
@@ -92,7 +92,7 @@ func TestMaySay(t *testing.T) {
 			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"order 7", "Order #7"}, {"full refund", `a full "refund"`}, {"api key", "Your API_KEY is"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
 		},
 		false: {
-			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"can", "can't"}, {"delete", "deleted"},
+			{"**", "2 * 3"}, {"80", "180"}, {"80", "80.5"}, {"80", "-80"}, {"500", "1,500"}, {"500", "$120,500"}, {"120", "120,000"}, {"can", "can't"}, {"delete", "deleted"},
 			{"*.log", "app.log"}, {"10.0.0.1", "10.0.0.10"}, {"80 kg", "180kg"}, {"80 k", "80kg"}, {"4242", "ab4242"}, {"4242", "xx14242"}, {"xx42", "42"}, {"user_id", "your user ID"}, {"#7", "7 rows"},
 		},
 	} {
@@ -117,13 +117,13 @@ func TestLike(t *testing.T) {
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
 			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
-			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "kmh"},
+			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "kmh"}, {`a = '5'`, `a = "5"`}, {"5′ 10″", `5'10"`},
 		},
 		false: {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
-			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"},
+			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"5'", `5"`},
 		},
 	} {
 		for _, p := range pairs {
