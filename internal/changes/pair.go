@@ -55,7 +55,7 @@ func (p pair) lacks(r *run, k key) bool {
 		_, exists := r.Versions[k.kind]
 		return !exists
 	}
-	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused || kind.Narrowed {
+	if kind.Verdict == scoring.Skipped || kind.Verdict == scoring.Refused || kind.Narrowed || kind.Spared > 0 {
 		return false
 	}
 	was, is := p.before.kinds[k.kind], p.after.kinds[k.kind]

@@ -58,8 +58,9 @@ func (d *describer) describe() *result.Result {
 	if d.night != nil {
 		res.Drifts = d.drifts(d.tonight)
 	}
-	proven := map[string]bool{}
+	proven, listed := map[string]bool{}, map[string]int{}
 	for _, a := range res.Asks {
+		listed[a.Kind]++
 		proven[a.Kind] = proven[a.Kind] || a.Verdict == scoring.Fail && !a.Unproven && a.Waived == ""
 	}
 	for _, k := range d.Kinds {
@@ -67,7 +68,7 @@ func (d *describer) describe() *result.Result {
 		if !d.reports(k) {
 			continue
 		}
-		res.Kinds = append(res.Kinds, d.describeKind(k, proven[k.Name]))
+		res.Kinds = append(res.Kinds, d.describeKind(k, proven[k.Name], listed[k.Name]))
 		if x := d.found.Kinds[k.exam]; x != nil {
 			for _, c := range x.Changes {
 				d.describeComparison(res, result.LastPass+k.Name, c)
@@ -80,8 +81,8 @@ func (d *describer) describe() *result.Result {
 	return res
 }
 
-// describeKind is told whether any of the kind's asks is proven to fail.
-func (d *describer) describeKind(k *Kind, proven bool) result.Kind {
+// describeKind is told whether any of the kind's asks is proven to fail, and how many the result lists.
+func (d *describer) describeKind(k *Kind, proven bool, listed int) result.Kind {
 	j := d.of(k)
 	r := result.Kind{
 		Kind: k.Name, Version: k.Version, Conditions: k.key.Conditions, Verdict: d.verdictOf(k), Why: k.Why, Reasons: words.Few(j.reasons, maxReasons), Ledger: j.ledger,
@@ -93,6 +94,9 @@ func (d *describer) describeKind(k *Kind, proven bool) result.Kind {
 	}
 	if x := d.found.Kinds[k.exam]; x != nil && x.Floor != "" {
 		r.Floor, r.UnderFloor = &x.Tally, x.Floor == scoring.Fail
+	}
+	if d.recordsPasses && k.needsCoverage && d.Shard.Count == 0 {
+		r.Spared = len(k.asks) - listed
 	}
 	if k.evaluated {
 		r.Tools = k.toolCoverage()

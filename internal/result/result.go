@@ -131,6 +131,8 @@ type Kind struct {
 	Baselines  []string        `json:"baselines,omitempty"`
 	Ledger     string          `json:"ledger,omitempty"` // "recorded" or "withdrawn", if this run changed its pass
 
+	// Spared counts its asks that were not played, because they had passed as they are.
+	Spared int `json:"spared_asks,omitempty"`
 	// Unproven marks a failure that rests on Unproven asks alone.
 	Unproven bool `json:"unproven,omitempty"`
 	// HeldToBaselines is set if a pass takes matching its Baselines, so that having none is worth a note.

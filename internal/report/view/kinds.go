@@ -85,6 +85,9 @@ func KindNotes(k result.Kind) string {
 	case k.Verdict != scoring.Skipped:
 		notes = append(notes, "against "+words.List(k.Baselines, 3))
 	}
+	if k.Spared > 0 {
+		notes = append(notes, words.Count(k.Spared, "ask passed before and was not played", "asks passed before and were not played"))
+	}
 	var unasked []string
 	for _, t := range k.Tools {
 		if t.MustPick == 0 && k.Verdict == scoring.Pass && !k.BeforeGate && !k.Narrowed { // otherwise another section names it
