@@ -38,16 +38,18 @@ func (w *world) meteredGate() *result.Result {
 	return w.run(gate.Release(in, false))
 }
 
-// matchedWorld has three kinds that have passed. The first has matched a baseline that picks just as well, on 20 cases.
-func matchedWorld(t *testing.T, seed int) world {
+// matchedWorld has three kinds that have passed. The first has matched a baseline that picks just as well, on a set of 20 cases.
+// With more, it has a second set of so many.
+func matchedWorld(t *testing.T, seed, more int) world {
 	w := newWorld(t, 3, uint64(seed))
 	const tool = "alarm_read_chart"
 	b := &workspace.Baseline{
 		Name: "old", Kinds: workspace.Names{"alarm"}, Prompt: oldPrompt, Sets: map[string][]*workspace.Ask{},
 		Tools: []workspace.BaselineTool{{Name: tool, InputSchema: workspace.JSON(workspace.EmptySchema), CountsAs: workspace.Names{tool}}},
 	}
-	for day := 100; day < 120; day++ {
-		b.Sets["charts"] = append(b.Sets["charts"], &workspace.Ask{ID: fmt.Sprint(day), Text: testspace.ShowMe("alarm", "chart", day), MustPick: workspace.Picks(tool)})
+	for day := 100; day < 120+more; day++ {
+		set := map[bool]string{true: "charts", false: "more"}[day < 120]
+		b.Sets[set] = append(b.Sets[set], &workspace.Ask{ID: fmt.Sprint(day), Text: testspace.ShowMe("alarm", "chart", day), MustPick: workspace.Picks(tool)})
 	}
 	w.ws.Baselines = []*workspace.Baseline{b}
 	for fresh := w; w.meteredGate().Verdict != scoring.Pass; {
@@ -66,7 +68,7 @@ func TestANeighboursEditAndABaselinesCases(t *testing.T) {
 	}
 	n, right := max(*worlds, 4), map[string]int{}
 	for seed := *first; seed < *first+n; seed++ {
-		base := matchedWorld(t, seed)
+		base := matchedWorld(t, seed, 80*(seed%2))
 		for name, q := range quirks {
 			w := base
 			w.describe(1, 1, q)

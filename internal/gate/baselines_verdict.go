@@ -56,7 +56,7 @@ func (d *Decision) suspects(b *baselinePlan, c *trial.Compared) []*Kind {
 }
 
 // culprits returns the suspects that are to blame for a lost comparison. In order of preference, those are one that took most of the
-// assistant's misses, the edited ones that have lost before, the baseline's own if new cases have most of the misses, and all that are
+// assistant's misses, the edited ones that have lost before, the baseline's own if none is edited or new cases have most of the misses, and all that are
 // accountable, unless its own kinds have changed and are not among them.
 func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
 	misses, ofNewCases, taker := 0, 0, c.MainTaker(0)
@@ -69,10 +69,13 @@ func (b *baselinePlan) culprits(c *trial.Compared, suspects []*Kind) []*Kind {
 		}
 	}
 	lostChoice := slices.ContainsFunc(c.Verdicts, func(v baseline.Comparison) bool { return v.Metric == baseline.Choice && v.Verdict == scoring.Fail })
+	unedited := !slices.ContainsFunc(suspects, (*Kind).isEditedSincePass)
 	for _, answers := range []func(*Kind) bool{
 		func(k *Kind) bool { return lostChoice && k.Name == taker },
 		func(k *Kind) bool { return k.isEditedSincePass() && k.hasOnRecord(versions.Failure{Baseline: b.Name}) },
-		func(k *Kind) bool { return lostChoice && 2*ofNewCases > misses && slices.Contains(b.owners, k) },
+		func(k *Kind) bool {
+			return (unedited || lostChoice && 2*ofNewCases > misses) && slices.Contains(b.owners, k)
+		},
 	} {
 		if kinds := slices.DeleteFunc(slices.Clone(suspects), func(k *Kind) bool { return !answers(k) }); len(kinds) > 0 {
 			return kinds

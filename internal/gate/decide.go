@@ -85,6 +85,7 @@ func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decisio
 	d.judgeUnfinished()
 	d.judgeBaselines()
 	d.judgeTogether()
+	d.judgeRechecks()
 	if p.ref != nil {
 		d.judgeAgainstRef()
 	}
@@ -127,9 +128,9 @@ func (d *Decision) verdictOf(k *Kind) scoring.Verdict {
 // playedBatches lists the batches of the Work's examinations and screens, and those of the rechecks that were made.
 func (d *Decision) playedBatches() []*trial.Batch {
 	batches := d.batches()
-	for _, x := range d.Work.Rechecks {
-		if d.found.Kinds[x] != nil {
-			batches = append(batches, x.Batches...)
+	for _, r := range d.Work.Rechecks {
+		if d.found.Kinds[r.Examination] != nil {
+			batches = append(batches, r.Batches...)
 		}
 	}
 	return batches

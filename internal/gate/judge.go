@@ -66,6 +66,7 @@ func (d *Decision) judgeAsks(k *Kind) {
 func (d *Decision) judgeFloor(k *Kind, x *trial.Examined) {
 	j := d.of(k)
 	switch {
+	case x.Apart == scoring.Pass: // other kinds answer for it
 	case x.Floor == scoring.Fail:
 		j.add(scoring.Fail, "its asks pass %.0f%% of the time together (%d of %d samples), and min_pass_rate is %g",
 			100*x.Tally.Rate(), x.Tally.Passed, x.Tally.Samples, d.rules.MinPassRate)

@@ -114,9 +114,7 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 		k.Why, k.skipped = "it has no asks, so it is tried only as a rival", true
 	}
 	if k.selected && !k.narrowed {
-		asks := k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived })
-		k.exam = &trial.Examination{Kind: k.entry, Batches: p.ownBatches(k, asks, p.rules.own), Floor: p.rules.kind(false)}
-		p.Work.Rechecks = append(p.Work.Rechecks, k.exam)
+		p.planRecheck(k, kindLead)
 	}
 	return batches
 }

@@ -40,7 +40,7 @@ func (k *Kind) asksOnRecord() map[*trial.Ask]bool {
 
 func (k *Kind) hasOnRecord(f versions.Failure) bool {
 	return slices.ContainsFunc(k.onRecord, func(have versions.Failure) bool {
-		return have.Ask == "" && have.Floor == f.Floor && have.Set == f.Set && have.Baseline == f.Baseline
+		return have.Kind == f.Kind && have.Ask == "" && have.Floor == f.Floor && have.Set == f.Set && have.Baseline == f.Baseline
 	})
 }
 

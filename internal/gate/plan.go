@@ -188,7 +188,10 @@ func (p *Plan) finish() *Plan {
 	for _, x := range w.Examinations {
 		p.rules.watches += len(x.Watches)
 	}
-	for _, x := range slices.Concat(w.Examinations, w.Rechecks) {
+	for _, r := range w.Rechecks {
+		r.Floor.Down = p.rules.kind(false).Down
+	}
+	for _, x := range w.Examinations {
 		if x.Floor != nil {
 			x.Floor.Down = p.rules.kind(false).Down
 		}

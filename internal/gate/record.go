@@ -178,7 +178,7 @@ func (d *Decision) ratesEvent(k *Kind, rates versions.Rates) versions.Event {
 // kept.
 func (d *Decision) tried(k *Kind) []versions.Event {
 	x := d.found.Kinds[k.exam]
-	if x == nil || k.narrowed {
+	if x == nil || !k.needsCoverage {
 		return nil
 	}
 	evidence := versions.Evidence{}
@@ -222,7 +222,8 @@ func (d *Decision) compared(b *baselinePlan) []versions.Event {
 		return versions.With(versions.Key{Conditions: d.scope(b)}.Event(t, d.run, detail), rounds)
 	}
 	rounds, adds := d.roundsAfter(b, c)
-	pending := versions.Read[versions.Rounds](d.History.Record(versions.Compared, "", d.scope(b))).Cases != nil
+	last := versions.Read[versions.Rounds](d.History.Record(versions.Compared, "", d.scope(b)))
+	pending := last.Cases != nil || last.Lost
 	var events []versions.Event
 	if c.Verdict() == scoring.Pass && (adds || pending) {
 		events = append(events, event(versions.Matched, rounds))
@@ -230,7 +231,10 @@ func (d *Decision) compared(b *baselinePlan) []versions.Event {
 	// A match that cleared a failure is kept as pending too, since the failure stays on record until its kinds pass.
 	unrecorded := slices.ContainsFunc(b.accountable, func(k *Kind) bool { return d.of(k).ledger == "" })
 	switch {
+	case c.Verdict() == scoring.Fail:
+		events = append(events, event(versions.Compared, versions.Rounds{Lost: true}))
 	case c.Verdict() == scoring.Undecided, c.Verdict() == scoring.Pass && c.Rules.Bar == baseline.OnRecord && unrecorded:
+		rounds.Lost = b.pending.Lost && c.Verdict() == scoring.Undecided
 		events = append(events, event(versions.Compared, rounds))
 	case pending:
 		events = append(events, event(versions.Compared, versions.Rounds{}))

@@ -31,7 +31,9 @@ func Release(in Input, force bool) (*Plan, error) {
 		}
 	}
 	p.planKinds()
-	p.planBaselines()
+	for _, b := range p.baselines {
+		p.planBaseline(b)
+	}
 	return p.finish(), nil
 }
 
@@ -71,6 +73,7 @@ func (p *Plan) planKinds() {
 		floor = p.rules.own
 	}
 	p.addScreens(plan.Interleave(byKind), floor)
+	p.planGateRechecks()
 }
 
 func (p *Plan) addScreens(batches []plan.Batch, floor func(*trial.Ask) scoring.Walk) {
@@ -113,7 +116,7 @@ func (p *Plan) planExamination(k *Kind) {
 		return
 	}
 	x.Batches = p.ownBatches(k, asks, func(ask *trial.Ask) scoring.Walk {
-		if onRecord[ask] && !ask.Waived {
+		if (onRecord[ask] || !p.force && p.hasMissedItsNewFloor(k, ask)) && !ask.Waived {
 			return p.rules.onRecord(ask)
 		}
 		return p.rules.own(ask)
@@ -131,6 +134,12 @@ func (p *Plan) planExamination(k *Kind) {
 		p.planWatches(k, x)
 	}
 	k.exam, p.Work.Examinations = x, append(p.Work.Examinations, x)
+}
+
+// hasMissedItsNewFloor reports whether an ask has been given a floor, or marked critical, that its history does not meet.
+func (p *Plan) hasMissedItsNewFloor(k *Kind, ask *trial.Ask) bool {
+	history := k.history(ask)
+	return history.Failed() > 0 && (ask.Critical || history.Rate() < ask.MinPassRate) && !p.wasInLastPass(k, ask)
 }
 
 // surelyAboveFloor reports whether history puts the kind above its floor even if each new ask only just reaches its own.

@@ -19,6 +19,7 @@ const (
 	kindLead     = 8 // a kind's asks together
 
 	criticalOnRecord = 30 // clean samples that clear a critical ask's failure
+	cleanScreens     = 10 // and those that spare a baseline's set a new comparison; a loss of 30% gives as many in 1 test of 35
 )
 
 // rules holds the tests of one run. They are made stricter with its size, so that
@@ -179,7 +180,7 @@ func (r *rules) watch(set string, edited, onRecord bool) *trial.Watch {
 func (r *rules) caseScreen() trial.CaseScreen {
 	return trial.CaseScreen{Each: r.screen, Together: func(earlier scoring.Tally) scoring.Walk {
 		walk := fall(usual(earlier), rivalMargin, 0.05, 0.02)
-		walk.Clean = 1
+		walk.Clean = cleanScreens
 		return walk
 	}}
 }

@@ -22,8 +22,8 @@ func (p *Plan) kindsIn(shard plan.Shard) map[*turn.Kind]bool {
 // keepShard takes out of the Work whatever falls to the other shards.
 func (p *Plan) keepShard() {
 	w, mine := p.Work, p.kindsIn(p.Shard)
-	elsewhere := func(x *trial.Examination) bool { return !mine[x.Kind] }
-	w.Examinations, w.Rechecks = slices.DeleteFunc(w.Examinations, elsewhere), slices.DeleteFunc(w.Rechecks, elsewhere)
+	w.Examinations = slices.DeleteFunc(w.Examinations, func(x *trial.Examination) bool { return !mine[x.Kind] })
+	w.Rechecks = slices.DeleteFunc(w.Rechecks, func(r trial.Recheck) bool { return !mine[r.Kind] })
 	w.Screens = slices.DeleteFunc(w.Screens, func(b *trial.Batch) bool { return !mine[b.Kind] })
 	w.Comparisons = slices.DeleteFunc(w.Comparisons, func(c *trial.Comparison) bool {
 		return !p.Shard.Has(slices.IndexFunc(p.baselines, func(b *baselinePlan) bool { return b.comparison == c }))

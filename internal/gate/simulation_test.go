@@ -51,9 +51,9 @@ func (w *world) asksOf(i int, noun string) string { return "the " + w.name(i) + 
 
 func lessTen(usual float64) float64 { return usual - 0.10 }
 
-// steady gives some asks a usual pass rate, and lets the history learn it in a gate.
-func (w *world) steady(i, tool int, asks string, rate float64) {
-	w.describe(i, tool, testspace.Quirk{Asks: asks, Rate: testspace.At(rate)})
+// steady has some asks pass 98% of the time, and lets the history learn that in a gate.
+func (w *world) steady(i, tool int, asks string) {
+	w.describe(i, tool, testspace.Quirk{Asks: asks, Rate: testspace.At(0.98)})
 	w.forced(w.name(i))
 }
 
@@ -70,7 +70,7 @@ var scenarios = []scenario{
 	{"A changed tool with two asks falls from 98% to 70%: fails", 1, toolFalls(2, "totals"), 0.90, 0},
 	{"A changed tool with eight asks does so: fails", 1, toolFalls(0, "chart"), 0.90, 0},
 	{"A new guide takes a tool with two asks from 98% to 70%: fails", 1, func(w *world, i int) (bool, *result.Result) {
-		w.steady(i, 2, w.asksOf(i, "totals"), 0.98)
+		w.steady(i, 2, w.asksOf(i, "totals"))
 		w.edit(i, func(k *workspace.Kind) {
 			k.Contribution.Guide += w.model.Mark(testspace.Quirk{Asks: w.asksOf(i, "totals"), Rate: testspace.At(0.7)})
 		})
@@ -111,6 +111,11 @@ var scenarios = []scenario{
 		res := w.gate()
 		return verdictOf(res, w.name(i)) == scoring.Fail && verdictOf(res, w.name((i+1)%kinds)) == scoring.Fail, res
 	}, 0.95, 0},
+	{"An unchanged kind drifts to 70%, and another changes: the first fails", 0.5, func(w *world, i int) (bool, *result.Result) {
+		w.model.Drift(testspace.Quirk{Asks: w.asksOf(i, ""), Rate: testspace.At(0.7)})
+		w.describe((i+7)%kinds, 0, testspace.Quirk{})
+		return w.fails(i)
+	}, 0.80, 0},
 	{"Eight asks at 98% have a floor of 90%, and another kind changes harmlessly: green", 0.5, func(w *world, i int) (bool, *result.Result) {
 		w.edit(i, func(k *workspace.Kind) {
 			for _, ask := range k.Asks {
@@ -119,7 +124,7 @@ var scenarios = []scenario{
 				}
 			}
 		})
-		w.steady(i, 0, w.asksOf(i, "chart"), 0.98)
+		w.steady(i, 0, w.asksOf(i, "chart"))
 		w.describe((i+1)%kinds, 0, testspace.Quirk{})
 		return green(w.gate())
 	}, 0.95, 0},
@@ -141,7 +146,7 @@ var scenarios = []scenario{
 		return green(w.gate())
 	}, 0.95, 0},
 	{"A renamed tool with two asks falls from 98% to 70%: fails", 0.5, func(w *world, i int) (bool, *result.Result) {
-		w.steady(i, 2, w.asksOf(i, "totals"), 0.98)
+		w.steady(i, 2, w.asksOf(i, "totals"))
 		w.describe(i, 2, testspace.Quirk{Asks: w.asksOf(i, "totals"), Rate: testspace.At(0.7)})
 		w.rename(i, 2)
 		return w.fails(i)
@@ -172,7 +177,7 @@ var scenarios = []scenario{
 
 func toolFalls(tool int, noun string) func(*world, int) (bool, *result.Result) {
 	return func(w *world, i int) (bool, *result.Result) {
-		w.steady(i, tool, w.asksOf(i, noun), 0.98)
+		w.steady(i, tool, w.asksOf(i, noun))
 		w.describe(i, tool, testspace.Quirk{Asks: w.asksOf(i, noun), Rate: testspace.At(0.7)})
 		return w.fails(i)
 	}

@@ -51,8 +51,8 @@ func (e Engine) Do(ctx context.Context, w *Work) *Findings {
 	}
 	d.startScreens(ctx, q)
 	q.wait()
-	for _, x := range d.neededRechecks() {
-		q.start(d.asksOf(x.Batches...), func() { d.examine(ctx, x) })
+	for _, r := range d.neededRechecks() {
+		q.start(d.asksOf(r.Batches...), func() { d.examine(ctx, r.Examination) })
 	}
 	q.wait()
 	return d.found

@@ -70,10 +70,13 @@ func (x *activeExamination) examineFloors(ctx context.Context, byBatch map[*Batc
 	if x.examined.Floor == scoring.Fail {
 		x.testKindFloor(ctx) // again, without the asks that a rival was found to harm
 	}
-	if x.floorsPassed() {
+	switch {
+	case x.floorsPassed():
 		x.compareWithBefore(ctx, watches)
-	} else if x.Before != nil {
+	case x.Before != nil:
 		x.testFloorsBefore(ctx)
+	case x.examined.Floor == scoring.Fail && x.Together != nil:
+		x.testKindFloorApart(ctx)
 	}
 }
 
@@ -114,6 +117,19 @@ func (x *activeExamination) unharmed() []askScene {
 	return slices.DeleteFunc(slices.Clone(x.askScenes), func(s askScene) bool { return x.Relative == nil && !s.passedUnharmed() })
 }
 
+// oncePerAsk keeps one scene of each ask, so that all asks weigh the same in a test over the kind. It is the one in which the ask has done worse, or else the last.
+func oncePerAsk(askScenes []askScene) []askScene {
+	once, place := make([]askScene, 0, len(askScenes)), make(map[*Ask]int, len(askScenes))
+	for _, s := range askScenes {
+		if i, seen := place[s.Ask]; !seen {
+			place[s.Ask], once = len(once), append(once, s)
+		} else if s.Series.Tally().Rate() <= once[i].Series.Tally().Rate() {
+			once[i] = s
+		}
+	}
+	return once
+}
+
 func seriesOf(askScenes []askScene) []*Series {
 	series := make([]*Series, len(askScenes))
 	for i, s := range askScenes {
@@ -132,7 +148,7 @@ func (x *activeExamination) floorOf(asks int) scoring.Walk {
 // testKindFloor tests the asks together against the kind's floor. An ask that failed its own floor is left out, since it
 // fails the kind already.
 func (x *activeExamination) testKindFloor(ctx context.Context) {
-	askScenes, found := x.unharmed(), x.examined
+	askScenes, found := oncePerAsk(x.unharmed()), x.examined
 	if found.Floor = ""; x.Floor == nil || len(askScenes) == 0 {
 		return
 	}
@@ -160,6 +176,9 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 		askScenes := slices.DeleteFunc(slices.Clone(changed), func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) })
 		if len(askScenes) == 0 {
 			continue
+		}
+		if w.Set == AllAsks {
+			askScenes = oncePerAsk(askScenes)
 		}
 		verdict := scoring.Fail
 		var stuck *Series
@@ -249,8 +268,19 @@ func (x *activeExamination) testFloorsBefore(ctx context.Context) {
 		return
 	}
 	var before []*Series
-	for _, s := range x.unharmed() {
+	for _, s := range oncePerAsk(x.unharmed()) {
 		before = append(before, x.trialBefore(s))
 	}
 	x.examined.Before, _, _ = x.decidePooled(ctx, before, x.floorOf(len(before)), passed)
+}
+
+// testKindFloorApart tests the floor of an unchanged kind again, with the changes of the other kinds in its scenes taken back.
+func (x *activeExamination) testKindFloorApart(ctx context.Context) {
+	var apart []*Series
+	before := x.Together.Before()
+	for _, s := range oncePerAsk(x.unharmed()) {
+		scene := without(x.Scene(s.batch, s.Ask), x.Together.New)
+		apart = append(apart, x.Sampler.open(before.Trial(s.Ask, scene, Scoring{}), s.Ask, "apart"))
+	}
+	x.examined.Apart, _, _ = x.decidePooled(ctx, apart, x.floorOf(len(apart)), passed)
 }

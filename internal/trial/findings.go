@@ -69,6 +69,8 @@ type Examined struct {
 	Floor  scoring.Verdict
 	Tally  scoring.Tally
 	Before scoring.Verdict // as in a Finding
+	// Apart is the verdict of a failed Floor once the changes of the kinds in Together are taken back, if that was played.
+	Apart scoring.Verdict
 	// Changes holds a comparison with the last pass for each Watch that was not spared.
 	Changes []*Compared
 	// Failed is set if the kind has failed as a whole. Its asks are then not screened, since it must change first.

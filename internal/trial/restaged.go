@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
@@ -10,11 +11,11 @@ import (
 )
 
 // A CaseScreen tells whether the first side of a Comparison still does as well at its Restaged cases as
-// their Earlier samples say. It costs one sample of each case, and more only after a miss.
+// their Earlier samples say. It costs one sample of each case, and more only after a miss or in a small set.
 type CaseScreen struct {
-	Each     func(*Ask) scoring.Walk // for a case that used to pass
-	Together func(earlier scoring.Tally) scoring.Walk
-	Bar      baseline.Bar // the least bar of the comparison, if the cases fail their screen
+	Each     func(*Ask) scoring.Walk                  // for a case that used to pass
+	Together func(earlier scoring.Tally) scoring.Walk // for the cases of one set
+	Bar      baseline.Bar                             // the least bar of the comparison, if the cases fail their screen
 }
 
 // screenCases reports whether the Earlier samples of a Comparison's Restaged cases may stand.
@@ -32,12 +33,15 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 	if slices.Contains(doubted, true) {
 		return false
 	}
-	var earlier scoring.Tally
-	for _, cs := range cases { // each case weighs the same, however many rounds it had
-		earlier = earlier.Plus(scoring.Count(cs.Earlier[0][max(len(cs.Earlier[0])-c.Rules.MinSamples, 0):]))
+	earlier, bySet := map[string]scoring.Tally{}, map[string][]*Series{}
+	for i, cs := range cases { // each case weighs the same, however many rounds it had
+		earlier[cs.Set] = earlier[cs.Set].Plus(scoring.Count(cs.Earlier[0][max(len(cs.Earlier[0])-c.Rules.MinSamples, 0):]))
+		bySet[cs.Set] = append(bySet[cs.Set], series[i])
 	}
-	if v, _, _ := d.decidePooled(ctx, series, c.Screen.Together(earlier), passed); v != scoring.Pass {
-		return false
+	for _, set := range slices.Sorted(maps.Keys(bySet)) {
+		if v, _, _ := d.decidePooled(ctx, bySet[set], c.Screen.Together(earlier[set]), passed); v != scoring.Pass {
+			return false
+		}
 	}
 	d.inParallel(len(cases), func(i int) {
 		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() >= workspace.AskFloor {

@@ -128,9 +128,9 @@ func (d *activeWork) testFloor(ctx context.Context, b *Batch, f *Finding) {
 	}
 }
 
-// neededRechecks returns the Rechecks of the kinds whose screens, taken together, do not pass the kind's floor. It
+// neededRechecks returns the Rechecks that the screens call for. It
 // counts only the first sample of each screen, since later ones were taken only after a miss.
-func (d *activeWork) neededRechecks() []*Examination {
+func (d *activeWork) neededRechecks() []Recheck {
 	firsts := map[*turn.Kind]scoring.Tally{}
 	for b, findings := range d.found.Scenes {
 		t := firsts[b.Kind]
@@ -141,9 +141,7 @@ func (d *activeWork) neededRechecks() []*Examination {
 		}
 		firsts[b.Kind] = t
 	}
-	return slices.DeleteFunc(slices.Clone(d.Rechecks), func(x *Examination) bool {
-		return firsts[x.Kind].Failed() < 2 || x.Floor.Lead(firsts[x.Kind]) >= x.Floor.Up
-	})
+	return slices.DeleteFunc(slices.Clone(d.Rechecks), func(r Recheck) bool { return !r.Needed(firsts[r.Kind]) })
 }
 
 // passedUnharmed reports whether the ask passed its floor, is harmed by no rival and is not waived. Only such asks count

@@ -21,8 +21,7 @@ type Work struct {
 	Comparisons  []*Comparison
 	Examinations []*Examination
 	Screens      []*Batch
-	// Rechecks are examinations that are made only for a kind whose screens leave its floor in doubt.
-	Rechecks []*Examination
+	Rechecks     []Recheck
 
 	// Diagnosis says how a failure is followed up. If it is nil, none is.
 	Diagnosis *Diagnosis
@@ -160,6 +159,12 @@ type Examination struct {
 
 	// Earlier returns the samples that earlier runs left of a series. It may be nil.
 	Earlier func(ask *Ask, series string) []*scoring.Outcome
+}
+
+// A Recheck is an Examination that is made only if the kind's screens, taken together, leave its floor in doubt.
+type Recheck struct {
+	*Examination
+	Needed func(screens scoring.Tally) bool
 }
 
 // Together is the other kinds that have changed with an examined one. Its Before has them as they are

@@ -145,7 +145,7 @@ type Failure struct {
 	// ByEdit marks a failure that the texts of the last pass were shown not to have. It casts no doubt on earlier passes.
 	ByEdit bool `json:"by_edit,omitempty"`
 
-	Floor    bool   `json:"floor,omitempty"`    // its asks together were under the floor
+	Floor    bool   `json:"floor,omitempty"`    // its asks together were under the floor, or those of Kind were
 	Set      string `json:"set,omitempty"`      // this set of asks did worse than in the last pass
 	Baseline string `json:"baseline,omitempty"` // it did worse than this baseline
 }
@@ -166,7 +166,7 @@ func SortFailures(kind string, failures []Failure) []Failure {
 	order := func(a, b Failure) int {
 		return cmp.Or(cmp.Compare(a.Ask, b.Ask), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Harder, b.Harder),
 			slices.Compare(a.Rivals, b.Rivals), cmp.Compare(a.Set, b.Set), cmp.Compare(a.Baseline, b.Baseline),
-			compareFlags(a.OwnScene, b.OwnScene), compareFlags(a.Unconfirmed, b.Unconfirmed), compareFlags(a.ByEdit, b.ByEdit))
+			compareFlags(a.Floor, b.Floor), compareFlags(a.OwnScene, b.OwnScene), compareFlags(a.Unconfirmed, b.Unconfirmed), compareFlags(a.ByEdit, b.ByEdit))
 	}
 	sorted := slices.CompactFunc(slices.SortedFunc(slices.Values(failures), order), func(a, b Failure) bool { return order(a, b) == 0 })
 	if len(sorted) > maxFailures {

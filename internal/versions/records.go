@@ -162,6 +162,8 @@ type Rounds struct {
 	Intents string `json:"intents"`
 	// Cases is keyed by the short digest of the case.
 	Cases map[string]CaseRounds `json:"cases"`
+	// Lost is set from a lost comparison until the next match.
+	Lost bool `json:"lost,omitempty"`
 }
 
 // CaseRounds holds the samples of one case, on the assistant's side and on the baseline's.
