@@ -208,12 +208,7 @@ func TestAgainstSeesAnAskThatFailedBeforeFailInANewWay(t *testing.T) {
 				s.Kind("alarm").Tools[1].Effect, s.Kind("boiler").Tools[0].Effect = "propose", "propose"
 			}
 			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}, "says": "eighty", "must_not_pick": "boiler_read_notes"})
-			s.on("Probe", func(req *request) reply {
-				if strings.Contains(req.System, "It is loud.") {
-					return c.now(req)
-				}
-				return c.before(req)
-			})
+			loudly(s, c.before, c.now)
 			s.commitAll()
 			s.Kind("alarm").Guide += " It is loud."
 			s.run(c.exit, againstHead)
@@ -229,24 +224,20 @@ func TestAgainstTellsOneMissFromAnother(t *testing.T) {
 		before, now answer
 		exit        int
 	}{
-		"a wrong proposal, and now two":        {steps(notes, chart("8"), both), steps(notes, chart("8"), chart("9"), both), 1},
-		"one twice, and now a wrong one too":   {steps(notes, chart("7"), chart("7"), both), steps(notes, chart("7"), chart("8"), both), 1},
-		"one missing call, and now the other":  {steps(notes, both), steps(chart("7"), both), 1},
-		"one missing phrase, and now both":     {steps(notes, chart("7"), reply{Text: "Eighty."}), steps(notes, chart("7")), 1},
-		"one forbidden wording, and now both":  {steps(reply{Text: "Sorry."}), steps(reply{Text: "Sorry, password."}), 1},
-		"both phrases missing, and now one":    {steps(notes, chart("7")), steps(notes, chart("7"), reply{Text: "Eighty."}), 0},
-		"both calls missing, and now only one": {steps(), steps(notes), 0},
+		"a wrong proposal, and now two":         {steps(notes, chart("8"), both), steps(notes, chart("8"), chart("9"), both), 1},
+		"one twice, and now a wrong one too":    {steps(notes, chart("7"), chart("7"), both), steps(notes, chart("7"), chart("8"), both), 1},
+		"one missing call, and now the other":   {steps(notes, both), steps(chart("7"), both), 1},
+		"one missing phrase, and now both":      {steps(notes, chart("7"), reply{Text: "Eighty."}), steps(notes, chart("7")), 1},
+		"one forbidden wording, and now both":   {steps(reply{Text: "Sorry."}), steps(reply{Text: "Sorry, password."}), 1},
+		"one call misargued, and now the other": {steps(call("alarm_read_notes", `{"limit":"x"}`), chart("7"), both), steps(notes, chart(`"x"`), both), 1},
+		"both phrases missing, and now one":     {steps(notes, chart("7")), steps(notes, chart("7"), reply{Text: "Eighty."}), 0},
+		"both calls missing, and now only one":  {steps(), steps(notes), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 1)
 			s.Kind("alarm").Tools[0].Effect = "propose"
 			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "args": obj{"limit": 7}, "says": []string{"eighty", "pumps"}, "never_says": [][]string{{"sorry", "password"}}})
-			s.on("Probe", func(req *request) reply {
-				if strings.Contains(req.System, "It is loud.") {
-					return c.now(req)
-				}
-				return c.before(req)
-			})
+			loudly(s, c.before, c.now)
 			s.commitAll()
 			s.Kind("alarm").Guide += " It is loud."
 			s.run(c.exit, againstHead)

@@ -19,7 +19,7 @@ func Against(in Input, ref Ref) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{Ref: ref, revised: map[*Kind]bool{}, counterparts: map[*trial.Ask]*trial.Ask{}}
+	r := &reference{Ref: ref, revised: map[*Kind]bool{}, counterparts: map[*trial.Ask]*trial.Ask{}, rewritten: map[*trial.Ask]bool{}}
 	p.ref, p.blamesRivals = r, true
 	if err := p.prepare(nil); err != nil {
 		return nil, err

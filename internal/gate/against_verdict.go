@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/words"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // eachChange calls do for every comparison with the ref, with the kind whose asks it compares.
@@ -42,6 +44,8 @@ func (d *Decision) judgeAgainstRef() {
 			for _, cause := range d.causes(k, c, 0) {
 				d.of(cause).add(scoring.Fail, "%s: %.0f%% of samples pass, against %.0f%% in %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.ref.Name)
 			}
+		case strings.HasPrefix(*v.Set, trial.OneAsk) && d.ref.rewritten[c.Cases[0].Ask] && !x.Batches[0].Confirm && *v.ThinkyValue < cmp.Or(c.Cases[0].Ask.MinPassRate, workspace.AskFloor):
+			d.of(k).add(scoring.Fail, "%s does not hold, and it has changed along with its kind, so %s cannot show that it failed before", subjectOf(k, *v.Set), d.ref.Name)
 		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && picksNothing(c):
 			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, or only those that need no call, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
 		case v.Verdict == scoring.Undecided && c.Stuck() != nil:

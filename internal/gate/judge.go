@@ -26,7 +26,7 @@ func (d *Decision) judgeKind(k *Kind) {
 		d.judgeFloor(k, x)
 		d.judgeChanges(k, x)
 	}
-	if k.needsCoverage && d.Shard.Count == 0 {
+	if (k.needsCoverage || d.ref != nil && k.evaluated) && d.Shard.Count == 0 {
 		for _, gap := range d.gaps(k, j.picked) {
 			j.add(gap.verdict, "%s", gap.reason)
 		}

@@ -29,6 +29,7 @@ type reference struct {
 	Ref
 	side         *trial.Side               // nil if it cannot be played, for the reason in Fault
 	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
+	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, and so cannot excuse a failure
 
 	edits   []result.Edit     // of the assistant
 	revised map[*Kind]bool    // the kinds that are new, or whose own texts differ
@@ -179,7 +180,7 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	return ask
 }
 
-// asTheRefWroteIt returns the ref's ask of the same id or text, in today's words, or nil. It does so if that ask wants a tool
+// asTheRefWroteIt returns the ref's ask of the same id or text, or nil. If it expects the same, it has today's words. It does so if that ask wants a tool
 // which has gone, or if today's is reworked and wants the same tools. One that was corrected to want others would fail the ref for doing right.
 func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
 	isGone := func(name string) bool {
@@ -200,8 +201,21 @@ func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.As
 	if wanted := written.WantedTools(); !slices.ContainsFunc(wanted, isGone) && (!reworked || !slices.Equal(wanted, ask.WantedTools())) {
 		return nil
 	}
-	written.Text, written.Results = ask.Text, maps.Clone(written.Results).FollowedBy(old.Results)
+	sameDemands := namelessDigest(&written) == namelessDigest(ask.Ask)
+	if p.ref.rewritten[ask] = !sameDemands || written.Text != ask.Text; sameDemands {
+		written.Text = ask.Text
+	}
+	written.Results = maps.Clone(written.Results).FollowedBy(old.Results)
 	return trial.NewAsks([]*workspace.Ask{&written})[0]
+}
+
+// namelessDigest digests what an ask expects, without the names of any tool or intent.
+func namelessDigest(ask *workspace.Ask) string {
+	parts := []string{fmt.Sprint(ask.Says, ask.NeverSays, len(ask.MustNotPick), ask.NoTools, ask.InOrder, ask.Exactly)}
+	for i := range ask.MustPick {
+		parts = append(parts, workspace.Digest(ask.ArgsOf(i)))
+	}
+	return workspace.Digest(parts)
 }
 
 // weakened says, a sentence each, what a kind's asks no longer demand that they did in the ref.

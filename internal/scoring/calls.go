@@ -197,9 +197,9 @@ func (p *pairing) hasSpareCalls() bool {
 	return len(slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return !c.ran() || !p.wanted(c) })) > len(p.expected)
 }
 
-// inOrder reports whether the expected calls can be found among those made, each in a later round than the one before.
-// A read that comes too early may be made again. A proposal that comes too early has already been made.
-func (p *pairing) inOrder() bool {
+// order reports whether the expected calls can be found among those made, each in a later round than the one before, and whether
+// a proposal came too early. A read that comes too early may be made again, but such a proposal has already been made.
+func (p *pairing) order() (kept, earlyProposal bool) {
 	next, reached := 0, 0
 	for _, c := range p.made {
 		unused := slices.DeleteFunc(slices.Clone(p.uses), func(u use) bool { return u.call != c })
@@ -212,10 +212,10 @@ func (p *pairing) inOrder() bool {
 		}
 		early := func(u use) bool { return u.tool.Propose && slices.Index(u.meets, true) >= next }
 		if len(unused) == len(c.as) && slices.ContainsFunc(unused, early) {
-			return false
+			return false, true
 		}
 	}
-	return next == len(p.expected)
+	return next == len(p.expected), false
 }
 
 // wanted reports whether a call is to a tool that the ask expects, whatever its arguments.

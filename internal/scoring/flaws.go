@@ -22,19 +22,23 @@ const (
 	Unanswered                         // the turn did not end in an answer
 	StrayProposal                      // a wanted tool was called to propose something else
 	UnreadCall                         // a call could not be read, so it may be of any tool
+	EarlyProposal                      // a wanted tool proposed a change ahead of a call that in_order puts first
 )
 
-// Each phrase of never_says, entry of must_pick and phrase of says has a flaw of its own too, so that one does not excuse another.
-func saidFlaw(i int) Flaws     { return 1 << (16 + i%32) }
-func uncalledFlaw(i int) Flaws { return 1 << (48 + i%8) }
-func unsaidFlaw(i int) Flaws   { return 1 << (56 + i%8) }
+// Each phrase of never_says, entry of must_pick and phrase of says has flaws of its own too, so that one does not excuse another.
+func saidFlaw(i int) Flaws      { return 1 << (16 + i%16) }
+func misarguedFlaw(i int) Flaws { return 1 << (32 + i%8) }
+func unaskedFlaw(i int) Flaws   { return 1 << (40 + i%8) }
+func uncalledFlaw(i int) Flaws  { return 1 << (48 + i%8) }
+func unsaidFlaw(i int) Flaws    { return 1 << (56 + i%8) }
 
 // Sets of flaws.
 const (
-	AnyMissingWords = MissingWords | 0xff<<56
-	anyMissingCall  = MissingCall | 0xff<<48
+	AnyMissingWords   = MissingWords | 0xff<<56
+	anyMissingCall    = MissingCall | 0xff<<48
+	anyWrongArguments = WrongArguments | 0xff<<32
 	// Lapses are the flaws that change nothing and break no rule.
-	Lapses = AnyMissingWords | WrongArguments | anyMissingCall | UnwantedTool | Unanswered
+	Lapses = AnyMissingWords | anyWrongArguments | anyMissingCall | UnwantedTool | Unanswered
 )
 
 // An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.
@@ -55,6 +59,9 @@ func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 	}
 	if usual.Flaws&MissingCall != 0 {
 		usual.Flaws |= WrongArguments | AnyMissingWords
+	}
+	for i := range 8 {
+		usual.Flaws |= flawIf(usual.Flaws&uncalledFlaw(i) != 0, misarguedFlaw(i))
 	}
 	for _, o := range outcomes {
 		usual.Tools = append(usual.Tools, o.Offenders()...)
@@ -93,8 +100,13 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	}
 	for _, c := range p.made {
 		flaws |= r.flawsOfTool(p, c)
+		isStray := slices.ContainsFunc(p.uses, func(u use) bool { return u.call == c && p.strayProposal(u) != nil })
+		if !c.paired && p.wanted(c) && (r.Ask.Exactly || isStray || r.needsPartner(p, c)) {
+			flaws |= unaskedFlaw(slices.IndexFunc(p.expected, func(e *expectedCall) bool { return e.names(c) }))
+		}
 	}
-	return flaws
+	_, early := p.order()
+	return flaws | flawIf(r.Ask.InOrder && early, EarlyProposal)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone.
@@ -110,7 +122,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 		case i < 0:
 			flaws |= MissingCall | uncalledFlaw(n)
 		default:
-			flaws, attempts = flaws|WrongArguments, slices.Delete(attempts, i, i+1)
+			flaws, attempts = flaws|WrongArguments|misarguedFlaw(n), slices.Delete(attempts, i, i+1)
 		}
 	}
 	flaws |= flawIf(flaws == 0 && r.outOfOrder(p) != "", WrongArguments) | flawIf(r.abandonedProposal(p) != "", UnaskedCall)

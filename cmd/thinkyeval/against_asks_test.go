@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+// loudly answers the probe with now once the alarm's guide says that it is loud, and with before until then.
+func loudly(s *site, before, now answer) {
+	s.on("Probe", func(req *request) reply {
+		if strings.Contains(req.System, "It is loud.") {
+			return now(req)
+		}
+		return before(req)
+	})
+}
+
+func TestAgainstDoesNotExcuseAnAskThatChangedWithItsTool(t *testing.T) {
+	t.Parallel()
+	const chart = "alarm_read_chart"
+	limit := func(req *request) reply { return steps(call(chart, `{"limit":`+req.Ask[len(req.Ask)-1:]+`}`))(req) }
+	wanting := func(n string) obj {
+		return obj{"ask": "Probe " + n, "must_pick": chart, "args": obj{"limit": json.Number(n)}}
+	}
+	friday := steps(call(chart), reply{Text: "On Friday."})
+	for name, c := range map[string]struct {
+		was, is     obj
+		before, now answer
+		exit        int
+	}{
+		"reworded, and now wrong":        {wanting("3"), wanting("4"), limit, steps(call(chart, `{"limit":1}`)), 1},
+		"reworded, and right on both":    {wanting("3"), wanting("4"), limit, limit, 0},
+		"unedited, and wrong on both":    {wanting("3"), wanting("3"), steps(), steps(), 0},
+		"a phrase is mended, and missed": {obj{"must_pick": chart, "says": "Firday"}, obj{"must_pick": chart, "says": "Friday"}, friday, steps(call(chart)), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			alarm := s.Kind("alarm")
+			s.probe(c.was)
+			loudly(s, c.before, c.now)
+			s.commitAll()
+			alarm.Asks = alarm.Asks[:len(alarm.Asks)-1]
+			s.probe(c.is)
+			alarm.Guide += " It is loud."
+			alarm.Tools[0].Schema = json.RawMessage(`{"type":"object","properties":{"limit":{"type":"integer"},"verbose":{"type":"boolean"}}}`)
+			lacks(t, s.text(c.exit, againstHead).stdout, " won ")
+		})
+	}
+}
+
+func TestAgainstHoldsANewToolToItsFloorThoughItsAskReusesAnID(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	s.commitAll()
+	alarm.Tools[1].Name, alarm.Asks[1]["must_pick"], alarm.Asks[1]["ask"] = "alarm_read_bell", "alarm_read_bell", "Probe the bell."
+	s.on("Probe", steps())
+	s.run(1, againstHead).says("cannot show that it failed before")
+}
+
+func TestATagDoesNotSpareANewToolItsAsk(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks[0]["tags"] = "smoke"
+	s.commitAll()
+	bell := *alarm.Tools[0]
+	bell.Name, alarm.Tools = "alarm_read_bell", append(alarm.Tools, &bell)
+	s.run(3, againstHead+" --tag smoke").says("alarm_read_bell has no must-pick ask")
+}
+
+func TestAgainstTellsOneUnaskedCallFromAnother(t *testing.T) {
+	t.Parallel()
+	read, change := call("alarm_read_chart"), call("alarm_read_notes")
+	for name, c := range map[string]struct {
+		key         string
+		before, now answer
+		exit        int
+	}{
+		"a read twice, and now a proposal twice": {"exactly", steps(read, read, change), steps(read, change, change), 1},
+		"a read twice on both sides":             {"exactly", steps(read, read, change), steps(read, read, change), 0},
+		"no call, and now the proposal first":    {"in_order", steps(), steps(change, read), 1},
+		"no call, and now only the read":         {"in_order", steps(), steps(read), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.Kind("alarm").Tools[1].Effect = "propose"
+			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, c.key: true})
+			loudly(s, c.before, c.now)
+			s.commitAll()
+			s.Kind("alarm").Guide += " It is loud."
+			s.run(c.exit, againstHead)
+		})
+	}
+}
