@@ -82,6 +82,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 	}
 	own := edits(contributionEdits(&before.Contribution, &k.Contribution))
 	if was != nil {
+		own.note("name", "", before.ToldName(), k.Name)
 		own.note("profile", "", before.Profile, k.Profile)
 		own.note("context", "", contextText(before.Contribution.Context), contextText(k.Contribution.Context))
 		own.note("status", "", string(before.Contribution.Status), string(k.Contribution.Status))
@@ -149,7 +150,7 @@ func (p *Plan) planNewcomers(k *Kind, asks []*workspace.Ask) {
 		return
 	}
 	k.exam = &trial.Examination{Kind: k.entry, Batches: p.ownBatches(k, asks, p.rules.own)}
-	if p.ref.side.Catalog.Kind(k.Name) == nil && !k.narrowed {
+	if (p.ref.side.Catalog.Kind(k.Name) == nil || p.ref.Workspace.Kind(k.Name) == nil) && !k.narrowed {
 		k.exam.Floor = p.rules.kind(false)
 	}
 	p.Work.Examinations = append(p.Work.Examinations, k.exam)

@@ -170,7 +170,9 @@ func (k *Kind) asLastPassed() *workspace.Kind {
 	if was.Contribution.Context == nil && slices.Equal(was.Contribution.Shares, k.Contribution.Shares) {
 		was.Contribution.Context = k.Contribution.Context
 	}
-	k.lendShares(&was.Contribution)
+	if k.lendShares(&was.Contribution); k.lastPass.Kind != k.Name {
+		was.EarlierName = k.lastPass.Kind
+	}
 	return &was
 }
 

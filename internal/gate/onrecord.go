@@ -38,6 +38,46 @@ func (k *Kind) asksOnRecord() map[*trial.Ask]bool {
 	return marked
 }
 
+// hasMissedBefore reports whether an ask that is new to the kind's last pass is known to fail, although that is not on the
+// kind's record. It may have failed under another kind's name, or before it was deleted, or have a new floor that its history does not meet.
+func (p *Plan) hasMissedBefore(k *Kind, ask *trial.Ask) bool {
+	history := k.history(ask)
+	underFloor := history.Failed() > 0 && (ask.Critical || history.Rate() < ask.MinPassRate)
+	return (underFloor || history.Samples == 0 && p.everFailed()[versions.Short(ask.Digest)]) && !p.wasInLastPass(k, ask)
+}
+
+// findEverFailed returns the short digests of the asks that the ledger knows to have failed by themselves, in any kind.
+func (p *Plan) findEverFailed() map[string]bool {
+	failed := map[string]bool{}
+	for _, name := range slices.Concat(p.History.Kinds(versions.Failed), p.History.Kinds(versions.Withdrawn)) {
+		onRecord, _ := p.History.OnRecord(name, p.modelID)
+		for _, f := range onRecord {
+			failed[f.Digest] = failed[f.Digest] || len(f.Rivals) == 0
+		}
+	}
+	for _, name := range p.History.Kinds(versions.Accepted) {
+		for _, digest := range versions.Read[versions.Texts](p.History.Record(versions.Accepted, name, p.modelID)).Dropped {
+			failed[digest] = true
+		}
+	}
+	return failed
+}
+
+// maxDropped bounds what a pass keeps of the tools and the failed asks that its kind no longer has.
+const maxDropped = 20
+
+// droppedFailures returns the short digests of the kind's asks that had a failure on record when they were deleted.
+func (k *Kind) droppedFailures() versions.Digests {
+	var dropped []string
+	for _, f := range k.onRecord {
+		if f.Kind == k.Name && f.Digest != "" && len(f.Rivals) == 0 {
+			dropped = append(dropped, f.Digest)
+		}
+	}
+	dropped = slices.DeleteFunc(append(slices.Compact(dropped), k.texts().Dropped...), func(digest string) bool { return k.find(versions.Failure{Kind: k.Name, Digest: digest}) != nil })
+	return dropped[:min(len(dropped), maxDropped)]
+}
+
 func (k *Kind) hasOnRecord(f versions.Failure) bool {
 	return slices.ContainsFunc(k.onRecord, func(have versions.Failure) bool {
 		return have.Kind == f.Kind && have.Ask == "" && have.Floor == f.Floor && have.Set == f.Set && have.Baseline == f.Baseline

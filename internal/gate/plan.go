@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/plan"
@@ -54,6 +55,9 @@ type Plan struct {
 	rules             *rules
 	baselines         []*baselinePlan
 	earlierAssistants map[string]*earlierAssistant // the assistants of earlier passes, by their digests
+
+	everFailed func() map[string]bool                // findEverFailed, remembered
+	former     func() map[string]versions.FormerTool // findFormerTools, remembered
 
 	subject       result.Subject
 	blamesRivals  bool // a confusion fails one of its two kinds; otherwise only the ask fails
@@ -109,6 +113,7 @@ func newPlan(in Input, withRefused bool) (*Plan, error) {
 		byName: map[string]*Kind{}, rules: &rules{Release: ws.Release}, earlierAssistants: map[string]*earlierAssistant{},
 	}
 	p.assistantID, p.modelID = p.Assistant.Digest(), p.Assistant.ModelID()
+	p.everFailed, p.former = sync.OnceValue(p.findEverFailed), sync.OnceValue(p.findFormerTools)
 	reviews := review.Against(ws, e.Config)
 	for i, r := range reviews {
 		if rejected, ok := in.Rejected[r.Kind]; ok {

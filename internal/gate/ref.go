@@ -29,7 +29,7 @@ type reference struct {
 	Ref
 	side         *trial.Side               // nil if it cannot be played, for the reason in Fault
 	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
-	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, and so cannot excuse a failure
+	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, or whose tools have moved, and so cannot excuse a failure
 
 	edits   []result.Edit     // of the assistant
 	revised map[*Kind]bool    // the kinds that are new, or whose own texts differ
@@ -57,6 +57,10 @@ func (p *Plan) prepareRef() {
 		accepted[cmp.Or(names[old.Kind], old.Kind)] = old.Accepted
 	}
 	r.Workspace = withKindsRenamed(r.Workspace, names)
+	for _, k := range p.splitOff(r.Workspace) { // with no text of its own, so that its asks can be played there
+		stub := &workspace.Kind{Name: k.Name, Version: k.Version, Contribution: workspace.Contribution{Kind: k.Name, Status: workspace.Ready}}
+		was.Kinds, accepted[k.Name] = append(was.Kinds, p.asItWas(k, stub)), true
+	}
 	for _, old := range readable(r.Workspace).Kinds {
 		if p.byName[old.Name] == nil {
 			was.Kinds, r.removed = append(was.Kinds, old), append(r.removed, old)
@@ -135,7 +139,7 @@ func (p *Plan) refAssistant() *earlierAssistant {
 // asItWas returns a kind with the ref's texts and context, and with today's results, so that the sides differ only in what is on trial.
 // A tool proposes there only if it does on both sides: a needless call that was harmless and now changes things is a loss.
 func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
-	was := &workspace.Kind{Name: k.Name, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
+	was := &workspace.Kind{Name: k.Name, EarlierName: old.EarlierName, Version: old.Version, Contribution: old.Contribution, Profile: old.Profile, Results: workspace.Results{}}
 	c := &was.Contribution
 	c.Tools = slices.Clone(c.Tools)
 	k.lendShares(c)
@@ -156,7 +160,7 @@ func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 // An ask that may be written for a name, a schema, a context or a date which the ref lacks is scored there as the
 // ref wrote it, with the ref's results. In today's terms the ref would fail every sample, and nothing could be worse than that.
 func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
-	then := p.ref.side
+	then, today := p.ref.side, ask
 	was := then.Catalog.Kind(k.Name)
 	if was == nil {
 		return nil
@@ -173,6 +177,11 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
 	if written := p.asTheRefWroteIt(k, ask, reworked); written != nil {
 		ask, unwinnable = written, false
+	}
+	if slices.ContainsFunc(ask.WantedTools(), func(name string) bool {
+		return toolOf(&k.Contribution, name) != nil && toolOf(&was.Contribution, name) == nil
+	}) {
+		p.ref.rewritten[today] = true // the tool was another kind's, so the scene may not bind it there
 	}
 	if unwinnable || missingTool(then, ask) != "" {
 		return nil

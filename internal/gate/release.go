@@ -45,6 +45,8 @@ func (p *Plan) why(k *Kind) string {
 		return "narrowed to some asks, so no pass is recorded"
 	case k.doubt != "":
 		return k.doubt
+	case k.lastPass != nil && k.lastPass.Kind != k.Name:
+		return "renamed from " + k.lastPass.Kind
 	case !k.recordable:
 		return "a deployed assistant has no revision, so nothing is skipped"
 	}
@@ -116,7 +118,7 @@ func (p *Plan) planExamination(k *Kind) {
 		return
 	}
 	x.Batches = p.ownBatches(k, asks, func(ask *trial.Ask) scoring.Walk {
-		if (onRecord[ask] || !p.force && p.hasMissedItsNewFloor(k, ask)) && !ask.Waived {
+		if (onRecord[ask] || !p.force && p.hasMissedBefore(k, ask)) && !ask.Waived {
 			return p.rules.onRecord(ask)
 		}
 		return p.rules.own(ask)
@@ -132,14 +134,9 @@ func (p *Plan) planExamination(k *Kind) {
 	}
 	if !k.narrowed {
 		p.planWatches(k, x)
+		p.planReturnedTools(k, x)
 	}
 	k.exam, p.Work.Examinations = x, append(p.Work.Examinations, x)
-}
-
-// hasMissedItsNewFloor reports whether an ask has been given a floor, or marked critical, that its history does not meet.
-func (p *Plan) hasMissedItsNewFloor(k *Kind, ask *trial.Ask) bool {
-	history := k.history(ask)
-	return history.Failed() > 0 && (ask.Critical || history.Rate() < ask.MinPassRate) && !p.wasInLastPass(k, ask)
 }
 
 // surelyAboveFloor reports whether history puts the kind above its floor even if each new ask only just reaches its own.

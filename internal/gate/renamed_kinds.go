@@ -53,7 +53,7 @@ func withKindsRenamed(ws *workspace.Workspace, names map[string]string) *workspa
 	for i, k := range ws.Kinds {
 		if name := names[k.Name]; name != "" {
 			k = new(*k)
-			k.Name, k.Contribution.Kind, renamed.Kinds[i] = name, name, k
+			k.EarlierName, k.Name, k.Contribution.Kind, renamed.Kinds[i] = k.Name, name, name, k
 		}
 	}
 	slices.SortFunc(renamed.Kinds, func(a, b *workspace.Kind) int { return cmp.Compare(a.Name, b.Name) })

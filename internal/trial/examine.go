@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -214,8 +215,8 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 		if w.Set == AllAsks && x.examined.Lost() {
 			return
 		}
-		compared := x.compare(ctx, x.comparisonOf(w, x.Before), func() {})
-		if t := x.Together; t != nil && compared.Verdict() == scoring.Pass && compared.Drifted() {
+		compared := x.compare(ctx, x.comparisonOf(w, cmp.Or(w.Before, x.Before)), func() {})
+		if t := x.Together; t != nil && w.Before == nil && compared.Verdict() == scoring.Pass && compared.Drifted() {
 			c := x.comparisonOf(w, t.Before())
 			c.Together = t.Kinds
 			for _, cs := range c.Cases {
@@ -242,7 +243,9 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 	c := &Comparison{Sides: [2]*Side{x.Side, before}, Rules: w.Rules, earlier: x.earlier}
 	for _, s := range w.askScenes {
 		cs := x.caseOf(x.Examination, s.batch, s.Ask)
-		cs.Set, c.Cases = w.Set, append(c.Cases, cs)
+		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil {
+			cs.Counterpart, cs.Stuck = nil, ""
+		}
 		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
 			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
 		}

@@ -184,6 +184,8 @@ type Watch struct {
 	Rules baseline.Rules
 	// Skip says which asks cannot be compared, such as those of a tool that is new. It may be nil.
 	Skip func(*Ask) bool
+	// Before, if it is not nil, takes the place of the Examination's. It has today's names.
+	Before *Side
 	// Excuse holds for both sides.
 	Excuse scoring.Excuse
 }

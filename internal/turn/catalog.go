@@ -3,6 +3,7 @@
 package turn
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -51,7 +52,7 @@ type Kind struct {
 
 // A Catalog is the kinds that turns are built from.
 type Catalog struct {
-	Kinds []*Kind // sorted by name
+	Kinds []*Kind // sorted by ToldName
 	Rules workspace.Rules
 
 	byName map[string]*Kind
@@ -66,7 +67,7 @@ type Catalog struct {
 // too. The gate leaves those out whole.
 func NewCatalog(ws *workspace.Workspace, accepted func(kind string) bool, withRefused bool) *Catalog {
 	c := &Catalog{Rules: ws.Platform.Rules(), byName: map[string]*Kind{}, byTool: map[string]*Tool{}}
-	for _, k := range ws.Kinds {
+	for _, k := range slices.SortedStableFunc(slices.Values(ws.Kinds), func(a, b *workspace.Kind) int { return cmp.Compare(a.ToldName(), b.ToldName()) }) {
 		if k.Broken() || (!withRefused && !accepted(k.Name)) {
 			continue
 		}
@@ -112,6 +113,23 @@ func newKind(p *workspace.Platform, k *workspace.Kind, accepted bool) *Kind {
 
 // Kind returns the kind of that name, or nil.
 func (c *Catalog) Kind(name string) *Kind { return c.byName[name] }
+
+// told returns the name under which a model is told of a kind.
+func (c *Catalog) told(name string) string {
+	if k := c.byName[name]; k != nil {
+		return k.ToldName()
+	}
+	return name
+}
+
+// inOrder lists a scene's kinds as they load. Where all are offered, that is by the names that a model is told.
+func (c *Catalog) inOrder(scene Scene) []string {
+	kinds := scene.Kinds()
+	if scene.Offered != nil {
+		slices.SortFunc(kinds, func(a, b string) int { return cmp.Compare(c.told(a), c.told(b)) })
+	}
+	return kinds
+}
 
 // Tool returns the contributed tool of that name, or nil. The owner's own
 // comes first, since a refused kind may share a name with another.

@@ -20,7 +20,7 @@ func (s *Side) load(scene Scene) (tools []*Tool, turnedDown map[*Kind]string) {
 		return tools, nil
 	}
 	turnedDown = map[*Kind]string{}
-	for _, k := range s.ready(scene, scene.Kinds()) {
+	for _, k := range s.ready(scene, s.Catalog.inOrder(scene)) {
 		offered := k.offered(scene.Open(k.Name), slices.Contains(scene.Selected, k.Name))
 		if s.BindAll || s.Catalog.Rules.OffersAllTools {
 			offered = k.Tools

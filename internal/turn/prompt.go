@@ -20,13 +20,13 @@ func paragraphs(parts ...string) string {
 // open. It comes first so that a provider's cache can keep it.
 func (t *Turn) stablePrompt() string {
 	parts := []string{t.Side.prompt}
-	for _, name := range t.Scene.Kinds() {
+	for _, name := range t.Side.Catalog.inOrder(t.Scene) {
 		switch k := t.Side.Catalog.Kind(name); {
 		case !t.Side.loads || !t.Side.Catalog.Rules.TellsGuides || k == nil || k.Contribution.Guide == "":
 		case t.Scene.Open(name):
-			parts = append(parts, "## The "+name+" kind\n"+k.Contribution.Guide)
+			parts = append(parts, "## The "+k.ToldName()+" kind\n"+k.Contribution.Guide)
 		case slices.Contains(t.Scene.Offered, name):
-			parts = append(parts, "## Instructions from "+name+"\n"+k.Contribution.Guide)
+			parts = append(parts, "## Instructions from "+k.ToldName()+"\n"+k.Contribution.Guide)
 		}
 	}
 	return paragraphs(parts...)
@@ -42,6 +42,7 @@ func (t *Turn) visiblePanels() []workspace.Panel {
 		if why != "" {
 			t.Dropped = append(t.Dropped, fmt.Sprintf("the context of the %s panel: %s", p.Kind, why))
 		}
+		p.Kind = t.Side.Catalog.told(p.Kind)
 		p.Title, p.Status, p.Context = cmp.Or(p.Title, p.Kind), cmp.Or(panelStatus(p, k), workspace.Ready), nil
 		if len(context) > 0 {
 			p.Context = &context
@@ -83,12 +84,16 @@ func (t *Turn) describe(seen []workspace.Panel) string {
 	for _, p := range seen {
 		lines = append(lines, describePanel(p)...)
 	}
-	if len(t.Scene.Selected) > 0 {
-		lines = append(lines, "Selected on the canvas: "+strings.Join(t.Scene.Selected, ", "))
+	var selected []string
+	for _, name := range t.Scene.Selected {
+		selected = append(selected, t.Side.Catalog.told(name))
+	}
+	if len(selected) > 0 {
+		lines = append(lines, "Selected on the canvas: "+strings.Join(selected, ", "))
 	}
 	for _, name := range t.Scene.Kinds() {
 		if k := t.Side.Catalog.Kind(name); k != nil && t.Scene.Status(k) != workspace.Ready {
-			lines = append(lines, notReady(name, t.Scene.Status(k)))
+			lines = append(lines, notReady(k.ToldName(), t.Scene.Status(k)))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -65,7 +65,7 @@ func (b *Binding) Search(args string) (result string, found []string) {
 	for _, i := range catalog.index().Search(call.Query, maxFound, func(i int) bool { return b.findable(catalog.tools[i]) }) {
 		tool := catalog.tools[i]
 		if status := b.turn.Scene.Status(tool.Kind); status != workspace.Ready {
-			if why := notReady(tool.Kind.Name, status); !slices.Contains(answer.CannotRun, why) {
+			if why := notReady(tool.Kind.ToldName(), status); !slices.Contains(answer.CannotRun, why) {
 				answer.CannotRun = append(answer.CannotRun, why)
 			}
 			continue
@@ -105,8 +105,9 @@ func (t *Turn) Profile(tool *Tool, args string) (profile string, ok bool) {
 		names = append(names, Text(values[key]))
 	}
 	for _, name := range append(names, t.Scene.Kinds()...) {
-		if k := t.Side.Catalog.Kind(name); k != nil && t.sees(k) {
-			return k.Profile, k.Profile != ""
+		kinds := t.Side.Catalog.Kinds
+		if i := slices.IndexFunc(kinds, func(k *Kind) bool { return (k.Name == name || k.ToldName() == name) && t.sees(k) }); i >= 0 {
+			return kinds[i].Profile, kinds[i].Profile != ""
 		}
 	}
 	return "", false

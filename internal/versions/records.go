@@ -92,6 +92,16 @@ type Texts struct {
 	MinPassRate float64 `json:"min_pass_rate"`
 	// Demands lets a report flag the asks that were later removed or weakened.
 	Demands Demands `json:"demands"`
+	// Dropped are the latest asks that were deleted while they had a failure on record.
+	Dropped Digests `json:"dropped,omitempty"`
+	// Former are the latest tools that earlier passes had and this one lacks.
+	Former []FormerTool `json:"former,omitempty"`
+}
+
+// A FormerTool is a tool as it last passed, with the guide that its kind had then.
+type FormerTool struct {
+	Tool  workspace.Tool `json:"tool"`
+	Guide string         `json:"guide,omitempty"`
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so

@@ -6,6 +6,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -54,7 +55,12 @@ type Kind struct {
 	External bool
 	// Active is what the registry serves of the kind today, if a version is being evaluated for it. Otherwise it is nil.
 	Active *Contribution
+	// EarlierName, on an earlier side of a comparison, is what a kind that has since been renamed was called then.
+	EarlierName string
 }
+
+// ToldName is the name under which a model is told of the kind.
+func (k *Kind) ToldName() string { return cmp.Or(k.EarlierName, k.Name) }
 
 // Broken reports whether the kind could not be read whole, so that nothing of it can run.
 func (k *Kind) Broken() bool { return len(k.Unreadable) > 0 || k.HookFailure != "" }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
+)
+
+// splitCharts moves the alarm's chart tool and its asks to a new kind.
+func splitCharts(s *site) *testspace.Kind {
+	alarm, to := s.Kind("alarm"), s.Add(2)
+	to.Fields, to.Tools = obj{}, append(to.Tools, alarm.Tools[0])
+	alarm.Asks = slices.DeleteFunc(alarm.Asks, func(ask obj) bool {
+		if ask["must_pick"] == "alarm_read_chart" {
+			ask["id"], to.Asks = fmt.Sprint("moved-", len(to.Asks)), append(to.Asks, ask)
+			return true
+		}
+		return false
+	})
+	alarm.Tools = alarm.Tools[1:]
+	return to
+}
+
+func isLoud(req *request) bool { return strings.Contains(string(req.Body), "It is loud.") }
+
+func TestAToolThatMovesIsComparedWithWhatItWas(t *testing.T) {
+	t.Parallel()
+	for name, exit := range map[string]int{"It is loud.": 1, "It is soft.": 0} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.moveToPlain()
+			missesSomeCharts(s, isLoud)
+			s.run(0, "gate")
+			s.commitAll()
+			to := splitCharts(s)
+			for n := range 10 {
+				to.Asks = append(to.Asks, obj{"ask": fmt.Sprint("Thanks ", n), "must_not_pick": "*"})
+			}
+			to.Tools[2].Description += " " + name
+			s.text(exit, againstHead)
+			for range 2 { // by the second gate, the alarm has passed without the tool
+				if o := s.run(exit, "gate"); exit == 1 {
+					o.says("the asks of alarm_read_chart", "with the texts that last passed")
+				}
+			}
+		})
+	}
+}
+
+func TestAToolThatComesBackIsComparedWithWhatItWas(t *testing.T) {
+	s := newSite(t, 1)
+	s.moveToPlain()
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	alarm := s.Kind("alarm")
+	tools, asks := alarm.Tools, alarm.Asks
+	alarm.Tools, alarm.Asks = tools[1:], asks[1:]
+	s.run(0, "gate")
+	alarm.Tools, alarm.Asks = tools, asks
+	tools[0].Description += " It is loud."
+	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestARenamedKindIsComparedWithItsEarlierNameAndPlace(t *testing.T) {
+	t.Parallel()
+	for name, worse := range map[string]func(*request) bool{
+		"its place": func(req *request) bool { return req.Tools[0] != "alarm_read_chart" },
+		"its name":  func(req *request) bool { return strings.Contains(req.System, "from siren") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 2)
+			s.moveToPlain()
+			missesSomeCharts(s, worse)
+			s.run(0, "gate")
+			s.commitAll()
+			s.Kind("alarm").Name = "siren"
+			s.text(1, againstHead).says("the asks of alarm_read_chart")
+			s.run(1, "gate").says("with the texts that last passed", "renamed from alarm")
+		})
+	}
+}
+
+func TestAFailedAskOwesTheHigherBarWhereverItTurnsUp(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*site){
+		"its kind is renamed": func(s *site) { s.Kind("alarm").Name = "siren" },
+		"it is deleted and put back": func(s *site) {
+			alarm := s.Kind("alarm")
+			asks := alarm.Asks
+			alarm.Asks = asks[:len(asks)-1]
+			s.run(0, "gate")
+			alarm.Asks = asks
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.moveToPlain()
+			s.probe(obj{"must_not_pick": "*", "critical": true})
+			var turns atomic.Int64
+			s.on("Probe", func(req *request) reply {
+				if req.Step == 0 && turns.Add(1)%12 == 1 {
+					return call("alarm_read_chart")
+				}
+				return reply{Text: "Fine."}
+			})
+			s.run(1, "gate")
+			edit(s)
+			s.run(1, "gate")
+		})
+	}
+}
