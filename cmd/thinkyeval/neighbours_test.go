@@ -147,6 +147,27 @@ func TestTwoEditsDoNotExcuseEachOther(t *testing.T) {
 		k.Guide += " It is loud."
 	}
 	s.run(1, "gate").kinds("alarm=fail boiler=fail").says("last passed for it and for boiler")
+	s.run(3, "gate boiler").says("it failed together with alarm")
+}
+
+func TestTwoEditsDoNotExcuseEachOtherOneAtATime(t *testing.T) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
+		missesSomeCharts(s, isLoud)
+		s.run(0, "gate")
+		for _, k := range s.Kinds {
+			k.Guide += " It is loud."
+		}
+		s.run(0, "gate boiler")
+		s.run(1, "gate").says("when no other kind is there")
+	})
+}
+
+func TestANarrowedGateComparesItsAsksWithTheLastPass(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, "gate alarm/chart").says("with the texts that last passed")
 }
 
 func TestAToolThatAClashOfNamesPrefixesIsStillComparedWithItsLastPass(t *testing.T) {

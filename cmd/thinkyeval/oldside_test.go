@@ -379,6 +379,7 @@ func TestARenamedKindIsComparedWithItsLastPass(t *testing.T) {
 		for i, tool := range alarm.Tools {
 			tool.Name = strings.Replace(tool.Name, "alarm_", "siren_", 1)
 			alarm.Asks[i]["must_pick"] = tool.Name
+			tool.Description += " Use " + tool.Name + " for that."
 		}
 		s.run(1, "gate").says("with the texts that last passed")
 		s.text(1, againstHead).says("the asks of siren_read_chart")

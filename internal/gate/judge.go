@@ -89,6 +89,9 @@ func (d *Decision) judgeTogether() {
 					if c.Verdict() != scoring.Pass {
 						d.of(d.byName[name]).add(c.Verdict(), "the asks of %s are not shown to do as well as before both kinds changed", k.Name)
 					}
+					if c.Verdict() == scoring.Fail {
+						d.of(d.byName[name]).blame(versions.Failure{Kind: k.Name, Set: *c.Verdicts[0].Set, ByEdit: true})
+					}
 				}
 			}
 		}
@@ -110,6 +113,8 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 			reason = fmt.Sprintf("%s pass %.0f%% of the time, against %.0f%% with %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.earlierTexts())
 			if len(c.Together) > 0 {
 				reason += " for it and for " + words.Some(c.Together)
+			} else if c.Alone {
+				reason += ", when no other kind is there"
 			}
 		case v.Verdict == scoring.Undecided:
 			reason = fmt.Sprintf("%s against %s: %s", what, d.earlierTexts(), v.Reason)

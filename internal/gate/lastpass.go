@@ -116,7 +116,10 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		}
 		edited[ask.Set] = edited[ask.Set] || slices.ContainsFunc(k.edits, func(e result.Edit) bool { return e.Tool != "" && ask.Wants(e.Tool) })
 	}
-	for _, set := range append(sets, trial.AllAsks) {
+	if !k.narrowed || len(k.chosen) == len(k.asks) { // a few asks would take very many samples to reach the margin of a whole kind
+		sets = append(sets, trial.AllAsks)
+	}
+	for _, set := range sets {
 		w := p.rules.watch(set, edited[set], !p.force && k.hasOnRecord(versions.Failure{Set: set}))
 		if w.Skip, x.Watches = isNew, append(x.Watches, w); set == trial.AllAsks {
 			w.Skip = func(ask *trial.Ask) bool { return isNew(ask) || mayBeNewJob(ask) }

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -132,6 +133,15 @@ func (p *Plan) planScenesOnRecord(k *Kind) {
 		for _, b := range withFloor(p.Work.Side.Planner.Staged(s.owner.entry, again, staging), p.rules.onRecord) {
 			b.OnRecord, b.Beyond, b.Meets = rivals, rivals, staging.Rivals
 			p.Work.Screens = append(p.Work.Screens, b)
+		}
+	}
+}
+
+// awaitPartners leaves a kind undecided if it failed together with another's change, and that one is still changed and is not evaluated.
+func (p *Plan) awaitPartners(k *Kind) {
+	for _, f := range k.onRecord {
+		if other := p.byName[f.Kind]; f.Set != "" && other != nil && other.entry != nil && !other.unchanged && !other.needsCoverage && !k.unchanged {
+			k.obstacles = append(k.obstacles, fmt.Sprintf("it failed together with %s, which has not passed since: gate them together", other.Name))
 		}
 	}
 }

@@ -62,6 +62,7 @@ func (p *Plan) planKinds() {
 		if k.evaluated {
 			p.planExamination(k)
 			p.planScenesOnRecord(k)
+			p.awaitPartners(k)
 		}
 	}
 	var byKind [][]plan.Batch
@@ -132,10 +133,8 @@ func (p *Plan) planExamination(k *Kind) {
 			return evidence.Outcomes(versions.Short(series))
 		}
 	}
-	if !k.narrowed {
-		p.planWatches(k, x)
-		p.planReturnedTools(k, x)
-	}
+	p.planWatches(k, x)
+	p.planReturnedTools(k, x)
 	k.exam, p.Work.Examinations = x, append(p.Work.Examinations, x)
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
+	"github.com/thinkyeval/thinkyeval/internal/turn"
 )
 
 // An activeExamination is an Examination in progress, with what it has found so far.
@@ -215,19 +216,43 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 		if w.Set == AllAsks && x.examined.Lost() {
 			return
 		}
-		compared := x.compare(ctx, x.comparisonOf(w, cmp.Or(w.Before, x.Before)), func() {})
-		if t := x.Together; t != nil && w.Before == nil && compared.Verdict() == scoring.Pass && compared.Drifted() {
-			c := x.comparisonOf(w, t.Before())
-			c.Together = t.Kinds
-			for _, cs := range c.Cases {
-				cs.Scenes[1] = without(cs.Scenes[1], t.New)
-			}
-			compared = x.compare(ctx, c, func() {})
-		}
+		compared := x.compareWatch(ctx, w)
 		if x.examined.Changes = append(x.examined.Changes, compared); w.Set == AllAsks && compared.Verdict() == scoring.Pass {
 			x.compareWithBefore(ctx, x.doubtedBy(compared))
 		}
 	}
+}
+
+// compareWatch compares the asks of one Watch with the last pass. If that does worse than it used to, another kind may do the same harm to
+// both sides and so hide the edit's. The changes of those in Together are then taken back too, and last, both sides are played with no other kind.
+func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Compared {
+	before := cmp.Or(w.Before, x.Before)
+	compared := x.compare(ctx, x.comparisonOf(w, before), func() {})
+	unexplained := func() bool { return x.Relative == nil && compared.Verdict() == scoring.Pass && compared.Drifted() }
+	if t := x.Together; t != nil && w.Before == nil && unexplained() {
+		c := x.comparisonOf(w, t.Before())
+		c.Together = t.Kinds
+		for _, cs := range c.Cases {
+			cs.Scenes[1] = without(cs.Scenes[1], t.New)
+		}
+		compared = x.compare(ctx, c, func() {})
+	}
+	if !unexplained() {
+		return compared
+	}
+	c := x.comparisonOf(w, before)
+	for _, cs := range c.Cases {
+		others := slices.DeleteFunc(cs.Scenes[0].Kinds(), func(name string) bool {
+			return name == x.Kind.Name || x.Side.Catalog.Kind(name) == nil || slices.Contains(cs.Ask.Needs, name)
+		})
+		c.Alone, cs.Scenes = c.Alone || len(others) > 0, [2]turn.Scene{without(cs.Scenes[0], others), without(cs.Scenes[1], others)}
+	}
+	if c.Alone {
+		if alone := x.compare(ctx, c, func() {}); alone.Verdict() != scoring.Pass {
+			return alone
+		}
+	}
+	return compared
 }
 
 // doubtedBy returns the spared Watches whose asks did worse than usual in a comparison of the whole kind.

@@ -219,6 +219,8 @@ type Comparison struct {
 	Overall *baseline.Rules
 	// Together is set if the second side has these kinds too as they last passed.
 	Together []string
+	// Alone is set if both sides are played without the other kinds of their scenes.
+	Alone bool
 	// Screen tests the cases that are Restaged.
 	Screen CaseScreen
 

@@ -146,7 +146,7 @@ type Failure struct {
 	ByEdit bool `json:"by_edit,omitempty"`
 
 	Floor    bool   `json:"floor,omitempty"`    // its asks together were under the floor, or those of Kind were
-	Set      string `json:"set,omitempty"`      // this set of asks did worse than in the last pass
+	Set      string `json:"set,omitempty"`      // this set of its asks, or of Kind's, did worse than in the last pass
 	Baseline string `json:"baseline,omitempty"` // it did worse than this baseline
 }
 
