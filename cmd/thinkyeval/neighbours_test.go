@@ -162,6 +162,29 @@ func TestTwoEditsDoNotExcuseEachOtherOneAtATime(t *testing.T) {
 	})
 }
 
+func TestNewAsksThatOnlyAnEditPassesDoNotHideItsLoss(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	alarm := s.Kind("alarm")
+	alarm.Guide += " It is loud."
+	s.probe(obj{"must_pick": "alarm_read_chart"})
+	s.on("Probe", when("It is loud.", steps(call("alarm_read_chart"))))
+	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestANeighbourAnswersForACostThatRisesByLessThanTheMargin(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	costs := func(input int) answer {
+		return amended(func(r *reply) { r.Usage = &mockmodel.Usage{Input: input, Output: 10} })
+	}
+	s.sides(costs(5000), testspace.Answer)
+	s.run(0, "gate --concurrency 20")
+	s.sides(costs(5400), testspace.Answer)
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(1, "gate --concurrency 20").says("dearer")
+}
+
 func TestANarrowedGateComparesItsAsksWithTheLastPass(t *testing.T) {
 	s := newSite(t, 1)
 	missesSomeCharts(s, isLoud)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -115,23 +114,6 @@ func TestAForbiddenPhraseIsFoundInASecretThatIsThenRedacted(t *testing.T) {
 	s.on("Probe", always(reply{Text: "It is sk-live-0123456789."}))
 	s.run(1, "run alarm/probe")
 	equal(t, "files that hold the key", s.filesWith("0123456789"), nil)
-}
-
-func TestResumingDoesNotPassANewModelOnTheOldOnesSamples(t *testing.T) {
-	s := newSite(t, 1)
-	named := func(name string, a answer) answer {
-		return func(req *request) reply {
-			r := a(req)
-			r.Model = name
-			return r
-		}
-	}
-	s.model(named("m1", testspace.Answer))
-	calls := len(s.checkout().run(0, "gate --concurrency 1").requests)
-	s.run(3, "gate --concurrency 1 --max-calls", strconv.Itoa(calls-1))
-	s.model(named("m2", except("alarm chart", steps())))
-	s.run(1, "gate --resume")
-	s.run(1, "versions check")
 }
 
 func TestAnImportedFailureEndsAPassThatDidNotKnowOfIt(t *testing.T) {

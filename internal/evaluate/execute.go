@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/gate"
+	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/runner"
 	"github.com/thinkyeval/thinkyeval/internal/runs"
@@ -18,6 +20,7 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/sqlitedb"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // An execution is a session's run in progress.
@@ -28,6 +31,7 @@ type execution struct {
 	store   *sqlitedb.Batcher[*scoring.Sample]
 	sampler *trial.Sampler
 	events  []versions.Event // what was learnt of the model on the way
+	swapped []string         // the names of the models that stopped answering
 	adopted []string         // the earlier runs whose samples it starts from
 }
 
@@ -153,7 +157,7 @@ func (x *execution) work(ctx context.Context) (*trial.Findings, error) {
 			x.plan.Work.Begun = x.plan.ScreensBegun(x.merged.reached)
 		}
 		found := engine.Do(ctx, x.plan.Work)
-		if swapped, rejection, answerer := x.sampler.ForgetSwapped(), x.learnRejection(), x.learnAnswerer(); !swapped && !rejection && !answerer {
+		if swapped, rejection, answerer := x.forgetSwapped(), x.learnRejection(), x.learnAnswerer(); !swapped && !rejection && !answerer {
 			return found, nil
 		}
 		x.begun = found.Begun
@@ -164,6 +168,13 @@ func (x *execution) work(ctx context.Context) (*trial.Findings, error) {
 			return nil, err
 		}
 	}
+}
+
+// forgetSwapped drops the samples of a model that no longer answers, and reports whether there were any.
+func (x *execution) forgetSwapped() bool {
+	swapped := x.sampler.ForgetSwapped(func(e *endpoint.Endpoint, name string) bool { return x.ledger != nil && x.plan.IsNewName(e, name) })
+	x.swapped = append(x.swapped, swapped...)
+	return len(swapped) > 0
 }
 
 // learnRejection refuses the kind whose tool the provider has rejected, and reports whether there was one.
@@ -231,6 +242,10 @@ func (x *execution) describe(d *gate.Decision) *result.Result {
 	res.Command, res.Started, res.Seconds, res.Totals = x.req.Command, x.run.Started, time.Since(x.run.Started).Seconds(), x.sampler.Totals()
 	if res.Interrupted = errors.Is(d.Stopped, ErrInterrupted); res.Interrupted {
 		res.Verdict = scoring.Worst(res.Verdict, scoring.Undecided)
+	}
+	if slices.Sort(x.swapped); len(x.swapped) > 0 {
+		message := "the model stopped answering as " + strings.Join(slices.Compact(x.swapped), " and ") + ", so the samples with that name were set aside"
+		res.Warnings = append(res.Warnings, workspace.Problem{Message: message})
 	}
 	if x.merged != nil {
 		res.Calls, res.CostUSD = x.merged.calls, x.merged.costUSD

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/review"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -79,6 +80,11 @@ func (p *Plan) Answerer(run string, names []string) *versions.Event {
 		names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(known, names))))
 	}
 	return new(versions.Key{Conditions: p.modelID}.Event(versions.Answered, run, versions.Detail{Model: p.Model, Answered: names}))
+}
+
+// IsNewName reports whether an endpoint is the assistant's, and the history does not know it to answer under a name.
+func (p *Plan) IsNewName(e *endpoint.Endpoint, name string) bool {
+	return e == p.Work.Side.Endpoint && !slices.Contains(p.History.Answered(p.modelID), name)
 }
 
 // Learn adds an event from Answerer to the Plan's history, so that the run's own events carry the new names.

@@ -223,12 +223,18 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 	}
 }
 
-// compareWatch compares the asks of one Watch with the last pass. If that does worse than it used to, another kind may do the same harm to
-// both sides and so hide the edit's. The changes of those in Together are then taken back too, and last, both sides are played with no other kind.
+// compareWatch compares the asks of one Watch with the last pass. If that does worse than it used to, something may be hiding a loss:
+// new asks that it cannot pass, or another kind that does the same harm to both sides. So the new asks are then left out,
+// the changes of the kinds in Together are taken back too, and last, both sides are played with no other kind.
 func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Compared {
 	before := cmp.Or(w.Before, x.Before)
 	compared := x.compare(ctx, x.comparisonOf(w, before), func() {})
 	unexplained := func() bool { return x.Relative == nil && compared.Verdict() == scoring.Pass && compared.Drifted() }
+	known := slices.DeleteFunc(slices.Clone(w.askScenes), func(s askScene) bool { return s.Ask.Known == 0 })
+	if len(known) > 0 && len(known) < len(w.askScenes) && unexplained() {
+		w.askScenes = known
+		compared = x.compare(ctx, x.comparisonOf(w, before), func() {})
+	}
 	if t := x.Together; t != nil && w.Before == nil && unexplained() {
 		c := x.comparisonOf(w, t.Before())
 		c.Together = t.Kinds

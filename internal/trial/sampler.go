@@ -65,7 +65,7 @@ type Sampler struct {
 	known    map[string]*knownSamples
 	totals   totals
 	answered map[*endpoint.Endpoint]map[string]bool
-	models   map[*endpoint.Endpoint]modelNames
+	models   map[*endpoint.Endpoint]*modelNames
 }
 
 // knownSamples holds every sample of one series that this run or an earlier one has taken.
@@ -74,13 +74,14 @@ type knownSamples struct {
 	outcomes []*scoring.Outcome // by their Place, with nil where none is known
 	faults   []*scoring.Outcome // the unscored samples of earlier runs
 	counted  int                // how many of the outcomes are in the totals
+	endpoint *endpoint.Endpoint // that gave them; nil until one is counted
 }
 
 // NewSampler returns a Sampler whose samples are numbered under the run's id. The store may be nil.
 func NewSampler(player Player, store Store, run string) *Sampler {
 	return &Sampler{
 		player: player, store: store, run: run, known: map[string]*knownSamples{},
-		answered: map[*endpoint.Endpoint]map[string]bool{}, models: map[*endpoint.Endpoint]modelNames{},
+		answered: map[*endpoint.Endpoint]map[string]bool{}, models: map[*endpoint.Endpoint]*modelNames{},
 	}
 }
 
@@ -189,6 +190,7 @@ func allowedFaults(scored int) int { return 2 + scored/10 }
 
 // take plays one new sample, or says why the series is stuck.
 func (s *Sampler) take(ctx context.Context, series *Series) {
+	landed := s.beginSample(series.Trial.Endpoint)
 	sample, err := s.play(ctx, series.Trial)
 	if err != nil {
 		s.giveUp(series, err)
@@ -197,7 +199,7 @@ func (s *Sampler) take(ctx context.Context, series *Series) {
 	sample.Outcome.ID = s.run + "/" + strconv.FormatInt(s.taken.Add(1), 10)
 	sample.Outcome.Series, sample.Outcome.Place = series.Key, len(series.Outcomes)
 	o := new(sample.Outcome) // a copy, so that the transcript is not kept in memory
-	if s.store != nil {
+	if landed(o); s.store != nil {
 		s.store.Add(sample)
 	}
 	if o.Scored() {
@@ -239,7 +241,9 @@ func (s *Sampler) count(series *Series, o *scoring.Outcome, reused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.totals.add(o, reused)
-	s.noteModel(series.Trial.Endpoint, series, o, reused)
+	if series.knownSamples.endpoint = series.Trial.Endpoint; reused {
+		s.noteReused(series.Trial.Endpoint, o)
+	}
 	if e := series.Trial.Endpoint; o.Model != "" && !s.answered[e][o.Model] {
 		if s.answered[e] == nil {
 			s.answered[e] = map[string]bool{}
