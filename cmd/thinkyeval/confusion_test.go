@@ -42,9 +42,9 @@ func TestFiveThievesAmongSixtyKinds(t *testing.T) {
 	equal(t, "failed kinds", r.failed(), slices.Sorted(slices.Values(thieves)))
 	equal(t, "pairs on the wire, owed and tested", []int{len(r.pairs()), r.Coverage.Owed, r.Coverage.Tested}, slices.Repeat([]int{(tools + kinds) * (kinds - 1)}, 3))
 
-	// A kind of 2 tools leaves room for 9 of the others, and one of 3 for 8.
-	best := kinds*((tools-2+8)/9) + kinds*3/2*((tools-3+7)/8)
-	if turns := r.turns("Show me"); turns > best*11/10 {
+	// A kind of 2 tools leaves room for 9 of the others, and one of 3 for 8. Each ask has its own scene too.
+	best := tools + kinds*((tools-2+8)/9) + kinds*3/2*((tools-3+7)/8)
+	if turns := r.turns("Show me"); turns > best*12/10 {
 		t.Errorf("%d turns, confirmations included; the best packing takes %d", turns, best)
 	}
 	for _, req := range r.requests {

@@ -164,7 +164,8 @@ func TestAContextThatBreaksARuleIsDroppedWhole(t *testing.T) {
 		"a record":         {"part0Lookup": obj{"rows": 3}},
 	} {
 		context["nodeLookup"] = "innocent"
-		req := s.firstRequest(obj{"panels": []obj{{"kind": "alarm", "context": context}}})
+		s.probe(obj{"panels": []obj{{"kind": "alarm", "context": context}}})
+		req := s.run(3, "run alarm/probe").says("would pass untested").sent("", 0)
 		lacks(t, name+": "+string(req.Body), "innocent", "hunter2", "alarm-1")
 		s.text(0, "turn alarm/probe").free().says("context of the alarm panel")
 	}

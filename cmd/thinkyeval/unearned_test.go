@@ -329,7 +329,9 @@ func TestAMustNotAskWhoseContextIsDroppedLeavesItsKindUndecided(t *testing.T) {
 	s := newSite(t, 1)
 	for name, exit := range map[string]int{"nodeLookup": 0, "nodeLokup": 3} {
 		s.probe(obj{"must_not_pick": "*", "panels": []obj{{"kind": "alarm", "context": obj{name: "locked"}}}})
-		s.run(exit, "gate")
+		for _, command := range []string{"gate", "run", "confusion"} {
+			s.run(exit, command)
+		}
 	}
 }
 

@@ -60,7 +60,6 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 	if len(gaps) == 0 && untested {
 		gaps = append(gaps, gap{scoring.Undecided, "it has no ask to show that its tools are picked"})
 	}
-	gaps = append(gaps, p.droppedContexts(k)...)
 	if full && !p.offersForbiddenTool(k) {
 		gaps = append(gaps, gap{scoring.Fail, "no must-not ask runs with a forbidden tool bound"})
 	}
@@ -70,9 +69,10 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 	return gaps
 }
 
-// droppedContexts returns a gap for each ask that needs no call, and gives a panel a context that the model would not be told.
+// droppedContexts returns a gap for each chosen ask that needs no call, and gives a panel a context that the model would not be told.
 func (p *Plan) droppedContexts(k *Kind) (gaps []gap) {
-	for _, ask := range k.pick(func(a *trial.Ask) bool { return len(a.MustPick) == 0 && a.Panels != nil && !a.Waived }) {
+	chosen := k.isChosen()
+	for _, ask := range k.pick(func(a *trial.Ask) bool { return len(a.MustPick) == 0 && a.Panels != nil && !a.Waived && chosen(a) }) {
 		for _, panel := range *ask.Panels {
 			if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil && panel.Context != nil {
 				if err := p.checkContext(shown, *panel.Context); err != nil {

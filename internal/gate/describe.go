@@ -53,7 +53,7 @@ func (d *describer) describe() *result.Result {
 		d.describeComparison(res, c.Name, d.found.Comparisons[c])
 	}
 	if d.variant != "" {
-		res.Answer = answer(d.variant, d.Verdict, res.Comparisons)
+		res.Answer = d.answerVariant(res.Comparisons)
 	}
 	if d.night != nil {
 		res.Drifts = d.drifts(d.tonight)

@@ -26,10 +26,15 @@ func (d *Decision) judgeKind(k *Kind) {
 		d.judgeFloor(k, x)
 		d.judgeChanges(k, x)
 	}
+	var gaps []gap
+	if k.selected && !k.skipped && (d.ref == nil || k.evaluated) {
+		gaps = d.droppedContexts(k)
+	}
 	if (k.needsCoverage || d.ref != nil && k.evaluated) && d.Shard.Count == 0 {
-		for _, gap := range d.gaps(k, j.picked) {
-			j.add(gap.verdict, "%s", gap.reason)
-		}
+		gaps = append(gaps, d.gaps(k, j.picked)...)
+	}
+	for _, gap := range gaps {
+		j.add(gap.verdict, "%s", gap.reason)
 	}
 	j.reasons = slices.Compact(j.reasons)
 }

@@ -78,10 +78,13 @@ func Compare(in Input, v *Variant) (*Plan, error) {
 	c := &trial.Comparison{Name: "today's assistant", Sides: [2]*trial.Side{trial.NewSide(turn.Thinky(assistant, today.Catalog), e), today}}
 	c.Rules, p.variant, p.subject = p.rules.baseline(c.Sides), cmp.Or(v.Model, "the variant"), result.OfComparisons
 	for _, k := range p.Kinds {
-		if k.selected {
+		if k.selected && k.entry != nil {
 			c.Cases = append(c.Cases, p.casesOf(k)...)
+			k.selected = len(p.droppedContexts(k)) > 0 // otherwise the verdict is the comparison's alone
 		}
-		k.selected = false // the verdict is the comparison's, and no kind has one of its own
+		if k.selected {
+			p.subject = result.OfKinds
+		}
 	}
 	if len(c.Cases) == 0 {
 		return nil, errors.New("no accepted kind has asks to compare on")
@@ -94,27 +97,34 @@ func Compare(in Input, v *Variant) (*Plan, error) {
 	return p, nil
 }
 
+// casesOf returns a kind's chosen asks in their own scenes, and the must-not asks also where the tools that they forbid are bound.
 func (p *Plan) casesOf(k *Kind) (cases []*trial.Case) {
-	if k.entry == nil {
-		p.warn("%s is left out, because the review refuses it", k.Name)
-		return nil
-	}
 	set := k.Name
 	if len(k.chosen) < smallSet {
 		set = "(small kinds)"
 	}
-	for _, ask := range k.chosen {
-		scene := p.Work.Side.Planner.Scene(k.entry, ask, plan.Staging{})
-		if !p.Work.Asks[ask].Waived {
-			cases = append(cases, &trial.Case{Set: set, ID: k.Name + "/" + ask.ID, Ask: p.Work.Asks[ask], Scenes: [2]turn.Scene{scene, scene}})
+	planner, asks := p.Work.Side.Planner, slices.DeleteFunc(slices.Clone(k.chosen), func(ask *workspace.Ask) bool { return p.Work.Asks[ask].Waived })
+	for _, b := range slices.Concat([]plan.Batch{{Asks: asks}}, planner.MustNots(k.entry, asks), p.besideForbidden(k, asks)) {
+		for _, ask := range b.Asks {
+			scene, id := planner.Scene(k.entry, ask, b.Staging), k.Name+"/"+ask.ID
+			if !b.Staging.IsOwn() {
+				id += " (" + scene.String() + ")"
+			}
+			cases = append(cases, &trial.Case{Set: set, ID: id, Ask: p.Work.Asks[ask], Scenes: [2]turn.Scene{scene, scene}, Staging: b.Staging})
 		}
 	}
 	return cases
 }
 
-// answer says in one sentence whether a variant does as well as today's assistant. The first comparison spans all asks.
-func answer(variant string, verdict scoring.Verdict, comparisons []baseline.Comparison) string {
+// answerVariant says in one sentence whether the variant does as well as today's assistant. The first comparison spans all asks.
+func (d *Decision) answerVariant(comparisons []baseline.Comparison) string {
 	var figures, obstacles []string
+	variant, verdict := d.variant, d.found.Comparisons[d.Work.Comparisons[0]].Verdict()
+	for _, k := range d.Kinds {
+		if k.selected && verdict != scoring.Fail { // some of its asks could not be compared
+			verdict, obstacles = scoring.Undecided, append(obstacles, "the asks of "+k.Name)
+		}
+	}
 	for i, c := range comparisons {
 		switch {
 		case c.Difference == nil:

@@ -9,16 +9,12 @@ import (
 )
 
 // Night returns a kind's batches for the confusion run: its asks beside each rival that mustMeet accepts, in their own
-// scenes where that adds something, and in the harder scenes that the suite or an ask opts in to.
+// scenes unless one of those is the same, and in the harder scenes that the suite or an ask opts in to.
 func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn.Kind) bool, suite []workspace.Harder) []Batch {
 	batches := p.Pairs(k, asks, mustMeet, false)
-	paired := map[*workspace.Ask]bool{} // by each group's first ask
-	for _, b := range batches {
-		paired[b.Asks[0]] = true
-	}
-	// An ask's own scene adds nothing to those with rivals, unless they bind a tool that it has to search for.
-	rest := slices.DeleteFunc(p.Staged(k, asks, Staging{}), func(b Batch) bool {
-		return paired[b.Asks[0]] && !p.MustSearch(k, b.Asks[0])
+	rest := slices.DeleteFunc(p.Staged(k, asks, Staging{}), func(own Batch) bool {
+		i := slices.IndexFunc(batches, func(b Batch) bool { return b.Asks[0] == own.Asks[0] }) // the one with its most alike rivals
+		return i >= 0 && p.Scene(k, own.Asks[0], batches[i].Staging).String() == p.Scene(k, own.Asks[0], Staging{}).String()
 	})
 	rest = append(rest, p.MustNots(k, asks)...)
 	for _, name := range workspace.Harder("").Values() {
