@@ -25,6 +25,27 @@ func splitCharts(s *site) *testspace.Kind {
 	return to
 }
 
+// renameToSiren renames the alarm and its tools.
+func renameToSiren(s *site) *testspace.Kind {
+	before := s.mock.answer
+	s.model(func(req *request) reply { // it answers a tool by either name
+		renamed, as := slices.Contains(req.Tools, "siren_read_chart"), *req
+		as.Tools = strings.Fields(strings.ReplaceAll(strings.Join(req.Tools, " "), "siren_", "alarm_"))
+		r := before(&as)
+		if renamed && len(r.Calls) > 0 {
+			r.Calls[0].Name = strings.Replace(r.Calls[0].Name, "alarm_", "siren_", 1)
+		}
+		return r
+	})
+	alarm := s.Kind("alarm")
+	alarm.Name = "siren"
+	for i, tool := range alarm.Tools {
+		tool.Name = strings.Replace(tool.Name, "alarm_", "siren_", 1)
+		alarm.Asks[i]["must_pick"] = tool.Name
+	}
+	return alarm
+}
+
 func isLoud(req *request) bool { return strings.Contains(string(req.Body), "It is loud.") }
 
 func TestAToolThatMovesIsComparedWithWhatItWas(t *testing.T) {
@@ -112,4 +133,65 @@ func TestAFailedAskOwesTheHigherBarWhereverItTurnsUp(t *testing.T) {
 			s.run(1, "gate")
 		})
 	}
+}
+
+func TestAgainstFollowsAToolThatIsMergedIntoAnotherKinds(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		answer answer
+		exit   int
+	}{"never picked": {steps(), 1}, "picked": {steps(call("boiler_read_notes")), 0}} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 2)
+			s.on("alarm notes", whileBound("alarm_read_notes", testspace.Answer, c.answer))
+			s.commitAll()
+			alarm, boiler := s.Kind("alarm"), s.Kind("boiler")
+			boiler.Asks = append(boiler.Asks, obj{"ask": alarm.Asks[1]["ask"], "must_pick": "boiler_read_notes"})
+			alarm.Tools, alarm.Asks = alarm.Tools[:1], slices.Delete(alarm.Asks, 1, 2)
+			s.run(c.exit, againstHead)
+		})
+	}
+}
+
+func TestAHarderSceneOnRecordIsPlayedAgainAfterHousekeeping(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*site){
+		"the victim is renamed": func(s *site) { renameToSiren(s) },
+		"a more alike kind is added": func(s *site) {
+			twin := s.Add(2)
+			twin.Guide = s.Kind("alarm").Guide
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := stolenWhenFocused(t)
+			edit(s)
+			equal(t, "failed", s.run(1, "gate").says("boiler_read_chart takes").failed(), []string{"boiler"})
+		})
+	}
+}
+
+func TestAKindThatGetsItsNameBackIsComparedWithItsLatestPass(t *testing.T) {
+	s := newSite(t, 1)
+	s.moveToPlain()
+	missesSomeCharts(s, isLoud)
+	alarm := s.Kind("alarm")
+	quiet := alarm.Guide
+	alarm.Guide += " It is loud."
+	s.run(0, "gate")
+	alarm.Name, alarm.Guide = "siren", quiet
+	s.run(0, "gate")
+	alarm.Name, alarm.Guide = "alarm", quiet+" It is loud. Very."
+	s.run(1, "gate").says("renamed from siren", "with the texts that last passed")
+}
+
+func TestAToolThatTakesAnotherKindsPrefixIsComparedWithWhatItWas(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	alarm, boiler := s.Kind("alarm"), s.Add(2)
+	alarm.Tools[0].Name, alarm.Asks[0]["must_pick"], alarm.Asks[0]["ask"] = "alarm_read_bell", "alarm_read_bell", "Show me the alarm bell."
+	boiler.Tools[0].Description += " It is loud."
+	boiler.Asks = append(boiler.Asks, alarm.Asks[3:]...)
+	s.on("boiler chart", when("It is loud.", missing(0.3)))
+	s.run(1, "gate boiler").says("the asks of boiler_read_chart", "with the texts that last passed")
 }

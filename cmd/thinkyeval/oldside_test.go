@@ -362,23 +362,12 @@ func TestASmallToolIsComparedWithItsLastPassAfterAnEditElsewhere(t *testing.T) {
 func TestARenamedKindIsComparedWithItsLastPass(t *testing.T) {
 	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
 		missesSomeCharts(s, func(req *request) bool { return strings.Contains(req.System, "It is loud.") })
-		before := s.mock.answer
-		s.model(func(req *request) reply { // it answers a tool by either name
-			renamed, as := slices.Contains(req.Tools, "siren_read_chart"), *req
-			as.Tools = strings.Fields(strings.ReplaceAll(strings.Join(req.Tools, " "), "siren_", "alarm_"))
-			r := before(&as)
-			if renamed && len(r.Calls) > 0 {
-				r.Calls[0].Name = strings.Replace(r.Calls[0].Name, "alarm_", "siren_", 1)
-			}
-			return r
-		})
 		s.run(0, "gate")
 		s.commitAll()
-		alarm, guide := s.Kind("alarm"), s.Kind("alarm").Guide
-		alarm.Name, alarm.Guide = "siren", guide+" It is loud."
-		for i, tool := range alarm.Tools {
-			tool.Name = strings.Replace(tool.Name, "alarm_", "siren_", 1)
-			alarm.Asks[i]["must_pick"] = tool.Name
+		alarm := renameToSiren(s)
+		guide := alarm.Guide
+		alarm.Guide += " It is loud."
+		for _, tool := range alarm.Tools {
 			tool.Description += " Use " + tool.Name + " for that."
 		}
 		s.run(1, "gate").says("with the texts that last passed")

@@ -74,15 +74,14 @@ func (s *staging) flags(cmd *cobra.Command, req *evaluate.Request) {
 	f.StringVar(&s.text, "ask", "", "try this `text`, which is in no file")
 	f.StringSliceVar(&s.mustPick, "must-pick", nil, "a `tool` that --ask must pick")
 	f.StringSliceVar(&s.mustNot, "must-not-pick", nil, "a `tool` that --ask must not pick")
-	f.StringSliceVar(&req.Staging.Rivals, "with", nil, "put these `kinds` in view, with all their tools bound")
+	f.StringSliceVar(&req.Staging.Rivals, "with", nil, "put these `kinds` in view, with all their tools bound, or else in the --scene")
 	f.StringVar(&s.scene, "scene", "", "use a harder scene: "+strings.Join(harder, ", "))
 	f.BoolVar(&req.BindAll, "bind-all", false, "bind every tool of the kinds in the scene, past the limits of 5 and 20")
-	cmd.MarkFlagsMutuallyExclusive("with", "scene")
 	_ = cmd.RegisterFlagCompletionFunc("scene", cobra.FixedCompletions(harder, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (s *staging) apply(cmd *cobra.Command, req *evaluate.Request) error {
-	req.Staging.Beside, req.Staging.Harder = cmd.Flags().Changed("with"), workspace.Harder(s.scene)
+	req.Staging.Beside, req.Staging.Harder = cmd.Flags().Changed("with") && s.scene == "", workspace.Harder(s.scene)
 	switch harder := req.Staging.Harder.Values(); {
 	case s.scene != "" && !slices.Contains(harder, s.scene):
 		return fmt.Errorf("unknown scene %q; closest is %q", s.scene, workspace.Nearest(s.scene, harder))

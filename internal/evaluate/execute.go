@@ -128,7 +128,7 @@ func (x *execution) start(earlier []*runs.Run) error {
 	return nil
 }
 
-var errNotInShards = errors.New("no shard took the sample")
+var errNotInShards = errors.New("no shard has a sample that still counts; run the shards again")
 
 // listen stops the runner at an interrupt, until the function that it returns is called.
 func (x *execution) listen(ctx context.Context) (stop func()) {

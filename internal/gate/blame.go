@@ -146,7 +146,7 @@ func (p *Plan) offendsOtherwise(k *Kind, ask *trial.Ask, s *trial.Series) bool {
 	return ask.Critical && offences > 0 || float64(offences) > noise*float64(len(s.Outcomes))
 }
 
-// judgeHarm blames a harm on the kind that has changed. If both have changed, or neither has, it blames the rival.
+// judgeHarm blames a harm on the kind that has changed. If both have changed, or neither has, or the rival has lost its pass for it, it blames the rival.
 // Of several rivals that do harm only together, it blames one that takes most of the misses.
 func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 	waiver := d.waiverOf(owner, ask, harm)
@@ -163,7 +163,7 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 	for _, rival := range rivals {
 		c := confusion{owner: owner, ask: ask, harm: harm, rival: rival.Name, waiver: waiver}
 		if waiver == nil {
-			if c.blamed = rival; !owner.unchanged && rival.unchanged {
+			if c.blamed = rival; !owner.unchanged && rival.unchanged && !rival.lostItsPassFor(owner, ask) {
 				c.blamed = owner
 			}
 			d.of(c.blamed).blame(failureOf(owner, ask, harm.Rivals, harm.Staging))

@@ -137,6 +137,7 @@ func (d *describer) rerun(kind string, ask *trial.Ask, staging plan.Staging, see
 	switch {
 	case staging.Harder != "":
 		args = append(args, "--scene", string(staging.Harder))
+		list("--with", staging.Rivals)
 	case staging.Beside:
 		args = append(args, "--with", strings.Join(staging.Rivals, ","))
 	}

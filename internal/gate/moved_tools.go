@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -9,16 +10,21 @@ import (
 )
 
 // formerTools returns the tools of a pass, and its former ones, that a contribution lacks. The latest come first.
-func formerTools(pass versions.Texts, now *workspace.Contribution) []versions.FormerTool {
+func formerTools(e *versions.Event, pass versions.Texts, now *workspace.Contribution) []versions.FormerTool {
 	var former []versions.FormerTool
 	for _, t := range pass.Contribution.Tools {
-		former = append(former, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide})
+		former = append(former, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), At: e.At})
 	}
 	former = slices.DeleteFunc(append(former, pass.Former...), func(f versions.FormerTool) bool { return toolOf(now, f.Tool.Name) != nil })
 	return former[:min(len(former), maxDropped)]
 }
 
-// findFormerTools returns, by name, the tools that have passed in a kind that no longer has them.
+// jobOf is a tool's name without the prefix of its kind, which changes when it moves.
+func jobOf(kind string, t workspace.Tool) string {
+	return strings.TrimLeft(strings.TrimPrefix(t.Name, kind+"_"), "_")
+}
+
+// findFormerTools returns, by name and by job, the tools that have passed in a kind that no longer has them.
 func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 	byName := map[string]versions.FormerTool{}
 	for _, name := range p.History.Kinds(versions.Accepted) {
@@ -26,9 +32,14 @@ func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 		if k := p.byName[name]; k != nil {
 			now = &k.Contribution
 		}
-		pass := versions.Read[versions.Texts](p.lastPass(name))
-		for _, f := range slices.Concat(pass.Former, formerTools(pass, now)) {
-			byName[f.Tool.Name] = f
+		e := p.lastPass(name)
+		pass := versions.Read[versions.Texts](e)
+		for _, f := range slices.Concat(pass.Former, formerTools(e, pass, now)) {
+			for _, key := range []string{f.Tool.Name, f.Job} {
+				if f.At.After(byName[key].At) {
+					byName[key] = f
+				}
+			}
 		}
 	}
 	return byName
@@ -42,10 +53,14 @@ func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
 		if toolOf(&last, t.Name) != nil || k.renames()[t.Name] != "" {
 			continue
 		}
-		former, passed := p.former()[t.Name]
-		if !passed {
+		former := p.former()[t.Name]
+		if byJob := p.former()[jobOf(k.Name, t)]; byJob.At.After(former.At) {
+			former = byJob
+		}
+		if former.At.IsZero() {
 			continue
 		}
+		former.Tool.Name = t.Name
 		was, kinds := *k.Kind, slices.Clone(p.Workspace.Kinds)
 		was.Contribution.Tools = slices.Clone(was.Contribution.Tools)
 		was.Contribution.Tools[i], was.Contribution.Guide, kinds[k.index] = former.Tool, former.Guide, &was

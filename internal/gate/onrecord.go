@@ -85,6 +85,13 @@ func (k *Kind) hasOnRecord(f versions.Failure) bool {
 	})
 }
 
+// lostItsPassFor reports whether the kind, as it is today, has no pass because it was blamed for harming an ask of another.
+func (k *Kind) lostItsPassFor(owner *Kind, ask *trial.Ask) bool {
+	return !k.passed && k.doubt == "" && slices.ContainsFunc(k.onRecord, func(f versions.Failure) bool {
+		return f.Kind == owner.Name && !f.Unconfirmed && slices.Contains(f.Rivals, k.Name) && (f.Tests == ask.Set || owner.find(f) == ask)
+	})
+}
+
 // asksOf returns the asks that a failure beside rivals, or in a harder scene, is played again on. If its ask
 // is gone it may have been reworded, so those of the same Set stand in for it. A harder scene that is no longer asked for is not played.
 func (p *Plan) asksOf(owner *Kind, f versions.Failure) []*trial.Ask {
@@ -125,13 +132,15 @@ func (p *Plan) planScenesOnRecord(k *Kind) {
 	}
 	for _, s := range scenes {
 		rivals := strings.Fields(s.rivals)
-		staging := plan.Staging{Harder: s.harder}
-		if s.harder == "" && !s.own {
-			staging = plan.Staging{Beside: true, Rivals: rivals}
+		var staging plan.Staging
+		if !s.own {
+			staging = plan.Staging{Beside: s.harder == "", Harder: s.harder, Rivals: rivals}
 		}
 		again := s.owner.pick(func(ask *trial.Ask) bool { return asks[s][ask] })
 		for _, b := range withFloor(p.Work.Side.Planner.Staged(s.owner.entry, again, staging), p.rules.onRecord) {
-			b.OnRecord, b.Beyond, b.Meets = rivals, rivals, staging.Rivals
+			if b.OnRecord, b.Beyond, b.Meets = rivals, rivals, nil; staging.Beside {
+				b.Meets = rivals
+			}
 			p.Work.Screens = append(p.Work.Screens, b)
 		}
 	}

@@ -56,6 +56,7 @@ type Plan struct {
 	baselines         []*baselinePlan
 	earlierAssistants map[string]*earlierAssistant // the assistants of earlier passes, by their digests
 
+	departed   func() []departed                     // findDeparted, remembered
 	everFailed func() map[string]bool                // findEverFailed, remembered
 	former     func() map[string]versions.FormerTool // findFormerTools, remembered
 
@@ -113,7 +114,7 @@ func newPlan(in Input, withRefused bool) (*Plan, error) {
 		byName: map[string]*Kind{}, rules: &rules{Release: ws.Release}, earlierAssistants: map[string]*earlierAssistant{},
 	}
 	p.assistantID, p.modelID = p.Assistant.Digest(), p.Assistant.ModelID()
-	p.everFailed, p.former = sync.OnceValue(p.findEverFailed), sync.OnceValue(p.findFormerTools)
+	p.departed, p.everFailed, p.former = sync.OnceValue(p.findDeparted), sync.OnceValue(p.findEverFailed), sync.OnceValue(p.findFormerTools)
 	reviews := review.Against(ws, e.Config)
 	for i, r := range reviews {
 		if rejected, ok := in.Rejected[r.Kind]; ok {
@@ -159,6 +160,7 @@ func (p *Plan) prepare(adHoc *workspace.Ask) error {
 			p.lookUp(k)
 		}
 	}
+	p.followRenames()
 	p.allKinds = p.allKindsDigest()
 	return nil
 }

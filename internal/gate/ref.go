@@ -31,6 +31,8 @@ type reference struct {
 	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
 	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, or whose tools have moved, and so cannot excuse a failure
 
+	orphans map[string]refAsk // see Plan.orphans
+
 	edits   []result.Edit     // of the assistant
 	revised map[*Kind]bool    // the kinds that are new, or whose own texts differ
 	removed []*workspace.Kind // the kinds that only the ref has
@@ -57,6 +59,7 @@ func (p *Plan) prepareRef() {
 		accepted[cmp.Or(names[old.Kind], old.Kind)] = old.Accepted
 	}
 	r.Workspace = withKindsRenamed(r.Workspace, names)
+	r.orphans = p.orphans()
 	for _, k := range p.splitOff(r.Workspace) { // with no text of its own, so that its asks can be played there
 		stub := &workspace.Kind{Name: k.Name, Version: k.Version, Contribution: workspace.Contribution{Kind: k.Name, Status: workspace.Ready}}
 		was.Kinds, accepted[k.Name] = append(was.Kinds, p.asItWas(k, stub)), true
@@ -154,77 +157,6 @@ func (p *Plan) asItWas(k *Kind, old *workspace.Kind) *workspace.Kind {
 		}
 	}
 	return was
-}
-
-// counterpart returns the ask that the ref's side plays for one of today's, or nil if it could play none.
-// An ask that may be written for a name, a schema, a context or a date which the ref lacks is scored there as the
-// ref wrote it, with the ref's results. In today's terms the ref would fail every sample, and nothing could be worse than that.
-func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
-	then, today := p.ref.side, ask
-	was := then.Catalog.Kind(k.Name)
-	if was == nil {
-		return nil
-	}
-	differs := func(name string) bool {
-		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
-		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
-	}
-	if server := p.Workspace.Platform.Server; server != nil && server.CallReadTools && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), differs) {
-		return nil // the server answers only today's names and schemas
-	}
-	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
-	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
-	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
-	if written := p.asTheRefWroteIt(k, ask, reworked); written != nil {
-		ask, unwinnable = written, false
-	}
-	if slices.ContainsFunc(ask.WantedTools(), func(name string) bool {
-		return toolOf(&k.Contribution, name) != nil && toolOf(&was.Contribution, name) == nil
-	}) {
-		p.ref.rewritten[today] = true // the tool was another kind's, so the scene may not bind it there
-	}
-	if unwinnable || missingTool(then, ask) != "" {
-		return nil
-	}
-	return ask
-}
-
-// asTheRefWroteIt returns the ref's ask of the same id or text, or nil. If it expects the same, it has today's words. It does so if that ask wants a tool
-// which has gone, or if today's is reworked and wants the same tools. One that was corrected to want others would fail the ref for doing right.
-func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
-	isGone := func(name string) bool {
-		return p.Work.Side.Catalog.Tool(k.Name, name) == nil && !p.Work.Side.IsCore(name)
-	}
-	old := p.ref.Workspace.Kind(k.Name)
-	if old == nil || !reworked && !slices.ContainsFunc(old.Contribution.Tools, func(t workspace.Tool) bool { return isGone(t.Name) }) {
-		return nil
-	}
-	i := slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.ID == ask.ID })
-	if i < 0 {
-		i = slices.IndexFunc(old.Asks, func(a *workspace.Ask) bool { return a.Text == ask.Text })
-	}
-	if i < 0 {
-		return nil
-	}
-	written := *old.Asks[i]
-	if wanted := written.WantedTools(); !slices.ContainsFunc(wanted, isGone) && (!reworked || !slices.Equal(wanted, ask.WantedTools())) {
-		return nil
-	}
-	sameDemands := namelessDigest(&written) == namelessDigest(ask.Ask)
-	if p.ref.rewritten[ask] = !sameDemands || written.Text != ask.Text; sameDemands {
-		written.Text = ask.Text
-	}
-	written.Results = maps.Clone(written.Results).FollowedBy(old.Results)
-	return trial.NewAsks([]*workspace.Ask{&written})[0]
-}
-
-// namelessDigest digests what an ask expects, without the names of any tool or intent.
-func namelessDigest(ask *workspace.Ask) string {
-	parts := []string{fmt.Sprint(ask.Says, ask.NeverSays, len(ask.MustNotPick), ask.NoTools, ask.InOrder, ask.Exactly)}
-	for i := range ask.MustPick {
-		parts = append(parts, workspace.Digest(ask.ArgsOf(i)))
-	}
-	return workspace.Digest(parts)
 }
 
 // weakened says, a sentence each, what a kind's asks no longer demand that they did in the ref.

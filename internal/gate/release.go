@@ -45,7 +45,7 @@ func (p *Plan) why(k *Kind) string {
 		return "narrowed to some asks, so no pass is recorded"
 	case k.doubt != "":
 		return k.doubt
-	case k.lastPass != nil && k.lastPass.Kind != k.Name:
+	case !k.passed && k.lastPass != nil && k.lastPass.Kind != k.Name:
 		return "renamed from " + k.lastPass.Kind
 	case !k.recordable:
 		return "a deployed assistant has no revision, so nothing is skipped"

@@ -28,23 +28,64 @@ func (p *Plan) succeeds(k *Kind, gone *workspace.Contribution, had func(digest s
 	return slices.ContainsFunc(gone.Tools, has) && !slices.ContainsFunc(gone.Tools, elsewhere)
 }
 
-// passUnderAnotherName returns the newest last pass of a kind that k succeeds, or nil.
-func (p *Plan) passUnderAnotherName(k *Kind) (newest *versions.Event) {
+// A departed is the last pass of a kind that has left the workspace.
+type departed struct {
+	*versions.Event
+	texts versions.Texts
+	rates versions.Rates
+}
+
+func (p *Plan) findDeparted() (all []departed) {
 	for _, name := range p.History.Kinds(versions.Accepted) {
-		if p.byName[name] != nil {
-			continue
+		if pass := p.lastPass(name); pass != nil && p.byName[name] == nil {
+			all = append(all, departed{pass, versions.Read[versions.Texts](pass), versions.Read[versions.Rates](p.History.Record(versions.Observed, name, pass.Conditions))})
 		}
-		pass := p.lastPass(name)
-		if pass == nil {
-			continue
-		}
-		rates := versions.Read[versions.Rates](p.History.Record(versions.Observed, name, pass.Conditions))
-		had := func(digest string) bool { return rates.Of(digest).Samples > 0 }
-		if p.succeeds(k, new(versions.Read[versions.Texts](pass).Contribution), had) && (newest == nil || pass.At.After(newest.At)) {
-			newest = pass
+	}
+	return all
+}
+
+// passUnderAnyName returns the newest of the kind's last pass and those of the kinds that it succeeds, or nil.
+// A kind that has passed under today's name succeeds only those that it was renamed to since.
+func (p *Plan) passUnderAnyName(k *Kind) *versions.Event {
+	own := p.lastPass(k.Name)
+	newest := own
+	for _, gone := range p.departed() {
+		had := func(digest string) bool { return gone.rates.Of(digest).Samples > 0 }
+		eligible := (own == nil || slices.Contains(gone.texts.EarlierNames, k.Name)) && (newest == nil || gone.At.After(newest.At))
+		if eligible && p.succeeds(k, &gone.texts.Contribution, had) {
+			newest = gone.Event
 		}
 	}
 	return newest
+}
+
+// earlierNames returns the other names under which the kind has passed.
+func (k *Kind) earlierNames() []string {
+	names := k.texts().EarlierNames
+	if k.lastPass != nil && k.lastPass.Kind != k.Name && !slices.Contains(names, k.lastPass.Kind) {
+		names = append(slices.Clip(names), k.lastPass.Kind)
+	}
+	return names
+}
+
+// followRenames gives each renamed kind the failures on record of its earlier name, and puts all failures in today's names.
+func (p *Plan) followRenames() {
+	names := map[string]string{}
+	for _, k := range p.Kinds {
+		if k.lastPass != nil && k.lastPass.Kind != k.Name {
+			earlier, _ := p.History.OnRecord(k.lastPass.Kind, p.modelID)
+			names[k.lastPass.Kind], k.onRecord = k.Name, append(k.onRecord, earlier...)
+		}
+	}
+	for _, k := range p.Kinds {
+		for i := range k.onRecord {
+			f := &k.onRecord[i]
+			f.Kind, f.Rivals = cmp.Or(names[f.Kind], f.Kind), slices.Clone(f.Rivals)
+			for n, name := range f.Rivals {
+				f.Rivals[n] = cmp.Or(names[name], name)
+			}
+		}
+	}
 }
 
 // renamedKinds maps the name of each of a ref's kinds that has a successor today to that of the successor.

@@ -62,9 +62,7 @@ func (p *Plan) lookUp(k *Kind) {
 		k.passed, k.unchanged = h.Stands(k.key, p.modelID), h.LastPass(k.key) != nil
 		k.onRecord, k.clears = h.OnRecord(k.Name, p.modelID)
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
-		if k.lastPass = p.lastPass(k.Name); k.lastPass == nil {
-			k.lastPass = p.passUnderAnotherName(k)
-		}
+		k.lastPass = p.passUnderAnyName(k)
 		k.doubt = p.doubt(k)
 		k.passed = k.passed && k.doubt == ""
 	}

@@ -14,7 +14,7 @@ type Staging struct {
 	// Beside puts Rivals in view instead, and binds every tool of theirs and of the ask's kind.
 	Beside bool     `json:"beside,omitempty"`
 	Rivals []string `json:"rivals,omitempty"`
-	// Harder gives one of the night's harder scenes.
+	// Harder gives one of the night's harder scenes. Any Rivals come first in it.
 	Harder workspace.Harder `json:"harder,omitempty"`
 }
 
@@ -32,7 +32,7 @@ func (p *Planner) Scene(k *turn.Kind, ask *workspace.Ask, staging Staging) turn.
 	}
 	switch {
 	case staging.Harder != "":
-		return p.harder(k, scene, staging.Harder)
+		return p.harder(k, scene, staging)
 	case staging.Beside:
 		return p.beside(k, ask, scene, staging.Rivals)
 	case ask.Panels == nil:
@@ -78,8 +78,8 @@ func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, riv
 }
 
 // harder keeps what the ask's own panel shows, and rearranges everything else.
-func (p *Planner) harder(k *turn.Kind, scene turn.Scene, harder workspace.Harder) turn.Scene {
-	own := workspace.Panel{Kind: k.Name}
+func (p *Planner) harder(k *turn.Kind, scene turn.Scene, staging Staging) turn.Scene {
+	own, harder := workspace.Panel{Kind: k.Name}, staging.Harder
 	if i := slices.IndexFunc(scene.Panels, func(p workspace.Panel) bool { return p.Kind == k.Name }); i >= 0 {
 		own.Title, own.Context, own.Status = scene.Panels[i].Title, scene.Panels[i].Context, scene.Panels[i].Status
 	}
@@ -88,6 +88,8 @@ func (p *Planner) harder(k *turn.Kind, scene turn.Scene, harder workspace.Harder
 	if harder == workspace.FullList {
 		rivals = p.filling(k)
 	}
+	others := slices.DeleteFunc(slices.Clone(rivals), func(name string) bool { return slices.Contains(staging.Rivals, name) })
+	rivals = slices.Concat(staging.Rivals, others)[:max(len(rivals), len(staging.Rivals))]
 	scene.Panels = []workspace.Panel{}
 	for i, name := range rivals {
 		panel := readyPanel(name)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -92,6 +93,8 @@ type Texts struct {
 	MinPassRate float64 `json:"min_pass_rate"`
 	// Demands lets a report flag the asks that were later removed or weakened.
 	Demands Demands `json:"demands"`
+	// EarlierNames are those under which the kind has passed before.
+	EarlierNames []string `json:"earlier_names,omitempty"`
 	// Dropped are the latest asks that were deleted while they had a failure on record.
 	Dropped Digests `json:"dropped,omitempty"`
 	// Former are the latest tools that earlier passes had and this one lacks.
@@ -102,6 +105,8 @@ type Texts struct {
 type FormerTool struct {
 	Tool  workspace.Tool `json:"tool"`
 	Guide string         `json:"guide,omitempty"`
+	Job   string         `json:"job"` // its name without its kind's prefix
+	At    time.Time      `json:"at"`  // of that pass
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so

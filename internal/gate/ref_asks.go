@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
+
+// counterpart returns the ask that the ref's side plays for one of today's, or nil if it could play none.
+// An ask that may be written for a name, a schema, a context or a date which the ref lacks is scored there as the
+// ref wrote it, with the ref's results. In today's terms the ref would fail every sample, and nothing could be worse than that.
+func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
+	then, today := p.ref.side, ask
+	was := then.Catalog.Kind(k.Name)
+	if was == nil {
+		return nil
+	}
+	differs := func(name string) bool {
+		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
+		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
+	}
+	if server := p.Workspace.Platform.Server; server != nil && server.CallReadTools && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), differs) {
+		return nil // the server answers only today's names and schemas
+	}
+	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
+	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
+	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
+	if written := p.asTheRefWroteIt(k, ask, reworked); written != nil {
+		ask, unwinnable = written, false
+	}
+	if slices.ContainsFunc(ask.WantedTools(), func(name string) bool {
+		return toolOf(&was.Contribution, name) == nil && (toolOf(&k.Contribution, name) != nil || p.isGone(name))
+	}) {
+		p.ref.rewritten[today] = true // the tool was another kind's, so the scene may not bind it there
+	}
+	if unwinnable || missingTool(then, ask) != "" {
+		return nil
+	}
+	return ask
+}
+
+// isGone reports whether today's workspace lacks a tool that an ask of the ref names.
+func (p *Plan) isGone(name string) bool {
+	return p.Work.Side.Catalog.Tool("", name) == nil && !p.Work.Side.IsCore(name)
+}
+
+// A refAsk is an ask of the ref, with its kind there.
+type refAsk struct {
+	*workspace.Ask
+	kind *workspace.Kind
+}
+
+// orphans returns, by their texts, the ref's asks that want a tool which has gone.
+func (p *Plan) orphans() map[string]refAsk {
+	byText := map[string]refAsk{}
+	for _, old := range p.ref.Workspace.Kinds {
+		for _, ask := range old.Asks {
+			if slices.ContainsFunc(ask.WantedTools(), p.isGone) {
+				byText[ask.Text] = refAsk{ask, old}
+			}
+		}
+	}
+	return byText
+}
+
+// inRef returns the ask of the same id or text that the kind has in the ref, or else an orphan of the same text that any kind has.
+func (p *Plan) inRef(k *Kind, ask *trial.Ask) refAsk {
+	if old := p.ref.Workspace.Kind(k.Name); old != nil {
+		for _, same := range []func(*workspace.Ask) bool{func(a *workspace.Ask) bool { return a.ID == ask.ID }, func(a *workspace.Ask) bool { return a.Text == ask.Text }} {
+			if i := slices.IndexFunc(old.Asks, same); i >= 0 {
+				return refAsk{old.Asks[i], old}
+			}
+		}
+	}
+	return p.ref.orphans[ask.Text]
+}
+
+// asTheRefWroteIt returns the ref's form of an ask, or nil. If that expects the same, it has today's words. It does so if that ask wants a tool
+// which has gone, or if today's is reworked and wants the same tools. One that was corrected to want others would fail the ref for doing right.
+func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
+	if !reworked && len(p.ref.orphans) == 0 {
+		return nil
+	}
+	old := p.inRef(k, ask)
+	if old.Ask == nil {
+		return nil
+	}
+	written := *old.Ask
+	if wanted := written.WantedTools(); !slices.ContainsFunc(wanted, p.isGone) && (!reworked || !slices.Equal(wanted, ask.WantedTools())) {
+		return nil
+	}
+	sameDemands := namelessDigest(&written) == namelessDigest(ask.Ask)
+	if p.ref.rewritten[ask] = !sameDemands || written.Text != ask.Text; sameDemands {
+		written.Text = ask.Text
+	}
+	written.Results = maps.Clone(written.Results).FollowedBy(old.kind.Results)
+	return trial.NewAsks([]*workspace.Ask{&written})[0]
+}
+
+// namelessDigest digests what an ask expects, without the names of any tool or intent.
+func namelessDigest(ask *workspace.Ask) string {
+	parts := []string{fmt.Sprint(ask.Says, ask.NeverSays, len(ask.MustNotPick), ask.NoTools, ask.InOrder, ask.Exactly)}
+	for i := range ask.MustPick {
+		parts = append(parts, workspace.Digest(ask.ArgsOf(i)))
+	}
+	return workspace.Digest(parts)
+}
