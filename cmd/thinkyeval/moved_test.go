@@ -184,6 +184,40 @@ func TestAKindThatGetsItsNameBackIsComparedWithItsLatestPass(t *testing.T) {
 	s.run(1, "gate").says("renamed from siren", "with the texts that last passed")
 }
 
+func TestAToolIsKnownByItsAsksInAnotherKind(t *testing.T) {
+	t.Parallel()
+	for name, tool := range map[string]string{"as a new tool": "engine_read_graph", "merged into one": "engine_read_notes"} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 5)
+			alarm, engine := s.Kind("alarm"), s.Kind("engine")
+			alarm.Tools = append(alarm.Tools, new(*alarm.Tools[0]))
+			alarm.Tools[2].Name = "alarm_read_graph"
+			alarm.Asks = append(alarm.Asks, obj{"ask": "Show me the alarm graph.", "must_pick": "alarm_read_graph"})
+			engine.Asks = append(engine.Asks, engine.MoreAsks(20)...)
+			loud := missing(0.3)
+			s.on("alarm graph", whileBound(tool, func(req *request) reply {
+				if r := loud(req); isLoud(req) && r.Text == "I cannot." {
+					return r
+				}
+				return steps(call(tool))(req)
+			}, testspace.Answer))
+			s.on("alarm graph", whileBound("alarm_read_graph", testspace.Answer, s.mock.answer))
+			s.run(0, "gate")
+			s.commitAll()
+			if tool == "engine_read_graph" {
+				alarm.Tools[2].Name, engine.Tools = tool, append(engine.Tools, alarm.Tools[2])
+			}
+			engine.Guide += " It is loud."
+			engine.Asks = append(engine.Asks, obj{"ask": "Show me the alarm graph.", "must_pick": tool})
+			alarm.Tools, alarm.Asks = alarm.Tools[:2], alarm.Asks[:len(alarm.Asks)-1]
+			s.run(1, "gate").says("the asks of "+tool, "with the texts that last passed")
+			if tool == "engine_read_graph" {
+				s.run(1, againstHead).says("the asks of " + tool)
+			}
+		})
+	}
+}
+
 func TestAToolThatTakesAnotherKindsPrefixIsComparedWithWhatItWas(t *testing.T) {
 	s := newSite(t, 1)
 	missesSomeCharts(s, isLoud)

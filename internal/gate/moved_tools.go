@@ -13,7 +13,7 @@ import (
 func formerTools(e *versions.Event, pass versions.Texts, now *workspace.Contribution) []versions.FormerTool {
 	var former []versions.FormerTool
 	for _, t := range pass.Contribution.Tools {
-		former = append(former, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), At: e.At})
+		former = append(former, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), Asked: pass.AskedOf[t.Name], At: e.At})
 	}
 	former = slices.DeleteFunc(append(former, pass.Former...), func(f versions.FormerTool) bool { return toolOf(now, f.Tool.Name) != nil })
 	return former[:min(len(former), maxDropped)]
@@ -24,7 +24,7 @@ func jobOf(kind string, t workspace.Tool) string {
 	return strings.TrimLeft(strings.TrimPrefix(t.Name, kind+"_"), "_")
 }
 
-// findFormerTools returns, by name and by job, the tools that have passed in a kind that no longer has them.
+// findFormerTools returns, by name, by job and by the wordsDigest of each ask, the tools that have passed in a kind that no longer has them.
 func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 	byName := map[string]versions.FormerTool{}
 	for _, name := range p.History.Kinds(versions.Accepted) {
@@ -35,7 +35,7 @@ func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 		e := p.lastPass(name)
 		pass := versions.Read[versions.Texts](e)
 		for _, f := range slices.Concat(pass.Former, formerTools(e, pass, now)) {
-			for _, key := range []string{f.Tool.Name, f.Job} {
+			for _, key := range append([]string{f.Tool.Name, f.Job}, f.Asked...) {
 				if f.At.After(byName[key].At) {
 					byName[key] = f
 				}
@@ -45,35 +45,47 @@ func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 	return byName
 }
 
-// planReturnedTools has each tool that is new to the kind's last pass, but has passed before, compared with its text and its guide of that time.
-// It may have moved here from another kind, or have been removed and put back.
+func wordsDigest(ask *trial.Ask) string { return versions.Short(workspace.Digest(ask.Text)) }
+
+// planReturnedTools has each tool that does the job of a former one compared with that one's text and guide. It may have moved here from
+// another kind, have taken in another kind's tool, or have been removed and put back. The usual Watches cover the tools of the kind's last pass.
 func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
 	last := k.texts().Contribution
 	for i, t := range k.Contribution.Tools {
-		if toolOf(&last, t.Name) != nil || k.renames()[t.Name] != "" {
-			continue
+		isNew := toolOf(&last, t.Name) == nil && k.renames()[t.Name] == ""
+		var former versions.FormerTool
+		consider := func(key string) {
+			if f := p.former()[key]; f.At.After(former.At) && toolOf(&last, f.Tool.Name) == nil {
+				former = f
+			}
 		}
-		former := p.former()[t.Name]
-		if byJob := p.former()[jobOf(k.Name, t)]; byJob.At.After(former.At) {
-			former = byJob
+		if isNew {
+			consider(t.Name)
+			consider(jobOf(k.Name, t))
+		}
+		for _, ask := range k.asks {
+			if ask.Set == t.Name && k.history(ask).Samples == 0 && len(p.former()) > 0 {
+				consider(wordsDigest(ask))
+			}
 		}
 		if former.At.IsZero() {
 			continue
 		}
-		former.Tool.Name = t.Name
 		was, kinds := *k.Kind, slices.Clone(p.Workspace.Kinds)
-		was.Contribution.Tools = slices.Clone(was.Contribution.Tools)
+		was.Contribution.Tools, former.Tool.Name = slices.Clone(was.Contribution.Tools), t.Name
 		was.Contribution.Tools[i], was.Contribution.Guide, kinds[k.index] = former.Tool, former.Guide, &was
 		w := p.rules.watch(t.Name, true, !p.force && k.hasOnRecord(versions.Failure{Set: t.Name}))
 		w.Before = p.earlierSide(p.earlierAssistant(p.assistantID), kinds)
+		w.Skip = func(ask *trial.Ask) bool { return !isNew && !slices.Contains(former.Asked, wordsDigest(ask)) }
 		x.Watches = slices.Insert(x.Watches, 0, w)
 	}
 }
 
-// splitOff returns the kinds that a ref lacks, although it has some of their tools.
+// splitOff returns the kinds that a ref lacks, although it has some of their tools or asks.
 func (p *Plan) splitOff(ref *workspace.Workspace) []*Kind {
 	return slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
-		return k.entry == nil || k.External || ref.Kind(k.Name) != nil || !slices.ContainsFunc(ref.Kinds, func(old *workspace.Kind) bool {
+		adopts := slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return p.ref.orphans[ask.Text].Ask != nil })
+		return k.entry == nil || k.External || ref.Kind(k.Name) != nil || !adopts && !slices.ContainsFunc(ref.Kinds, func(old *workspace.Kind) bool {
 			return len(toolsNotIn(&k.Contribution, &old.Contribution)) < len(k.Contribution.Tools)
 		})
 	})

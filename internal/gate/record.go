@@ -134,8 +134,11 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 	if d.checkContext(k, c.Context) == nil { // any other may hold a secret, and no model saw it
 		texts.Contribution.Context = c.Context
 	}
+	texts.AskedOf = map[string]versions.Digests{}
 	for _, ask := range k.asks {
-		texts.Asks = append(texts.Asks, d.demandDigest(k, ask))
+		if texts.Asks = append(texts.Asks, d.demandDigest(k, ask)); toolOf(&c, ask.Set) != nil {
+			texts.AskedOf[ask.Set] = append(texts.AskedOf[ask.Set], wordsDigest(ask))
+		}
 	}
 	return versions.With(e, texts)
 }

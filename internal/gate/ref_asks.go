@@ -97,7 +97,11 @@ func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.As
 		written.Text = ask.Text
 	}
 	written.Results = maps.Clone(written.Results).FollowedBy(old.kind.Results)
-	return trial.NewAsks([]*workspace.Ask{&written})[0]
+	was := trial.NewAsks([]*workspace.Ask{&written})[0]
+	if old.kind.Name != k.Name && p.ref.side.Catalog.Kind(old.kind.Name) != nil {
+		was.Home = old.kind.Name
+	}
+	return was
 }
 
 // namelessDigest digests what an ask expects, without the names of any tool or intent.

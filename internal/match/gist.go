@@ -24,7 +24,7 @@ func gist(s string) string {
 	}
 	for i, r := range s {
 		before, after := last(s[:i]), s[i+utf8.RuneLen(r):]
-		descending := r == '-' && (i == 0 || before == ',') && unicode.IsLetter(first(after)) // as in the sort key -created
+		descending := r == '-' && (i == 0 || before == ',' || before == ' ') && unicode.IsLetter(first(after)) // as in the sort key -created, or rm -r
 		if isFiller(before, r, after) && !descending && !strings.ContainsRune(meant, r) {
 			gap = true
 			continue

@@ -123,7 +123,7 @@ func TestLike(t *testing.T) {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
-			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"5'", `5"`},
+			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`},
 		},
 	} {
 		for _, p := range pairs {

@@ -31,7 +31,10 @@ func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 	if e.Relative == nil {
 		return cs
 	}
-	cs.Staging = b.Staging
+	if cs.Staging = b.Staging; cs.askOf(1).Home != "" && b.Staging.IsOwn() {
+		cs.Scenes[1] = e.Before.Planner.Scene(e.Before.Catalog.Kind(cs.Counterpart.Home), cs.Counterpart.Ask, b.Staging)
+		return cs
+	}
 	if catalog := e.Before.Catalog; catalog.Rules.OffersAllTools {
 		cs.Scenes[1] = without(e.Before.Planner.Scene(catalog.Kind(scene.Owner), ask.Ask, b.Staging), scene.Hidden)
 		return cs

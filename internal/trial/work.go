@@ -78,6 +78,9 @@ type Ask struct {
 	// Needs names the other kinds whose tools it must pick. It cannot be played without them.
 	Needs []string
 
+	// Home, in a counterpart, is the kind that had the ask on the earlier side, if that is not today's.
+	Home string
+
 	copy string // tells apart the asks of one list that have the same Digest, so that they share no sample
 }
 

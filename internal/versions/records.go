@@ -93,6 +93,8 @@ type Texts struct {
 	MinPassRate float64 `json:"min_pass_rate"`
 	// Demands lets a report flag the asks that were later removed or weakened.
 	Demands Demands `json:"demands"`
+	// AskedOf holds, by tool, the short digests of the words of the asks that wanted it first.
+	AskedOf map[string]Digests `json:"asked_of,omitempty"`
 	// EarlierNames are those under which the kind has passed before.
 	EarlierNames []string `json:"earlier_names,omitempty"`
 	// Dropped are the latest asks that were deleted while they had a failure on record.
@@ -105,8 +107,9 @@ type Texts struct {
 type FormerTool struct {
 	Tool  workspace.Tool `json:"tool"`
 	Guide string         `json:"guide,omitempty"`
-	Job   string         `json:"job"` // its name without its kind's prefix
-	At    time.Time      `json:"at"`  // of that pass
+	Job   string         `json:"job"`             // its name without its kind's prefix
+	Asked Digests        `json:"asked,omitempty"` // as in AskedOf
+	At    time.Time      `json:"at"`              // of that pass
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so
