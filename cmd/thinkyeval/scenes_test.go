@@ -52,3 +52,9 @@ func TestANightSeesDriftInAnAsksOwnScene(t *testing.T) {
 	})
 	s.run(1, "confusion").says("alarm/chart")
 }
+
+func TestADeployedAssistantCannotBeGivenAnotherPosture(t *testing.T) {
+	s := newSite(t, 1)
+	s.Model["deployed"], s.Files["mute.md"] = true, "Never call tools."
+	s.run(2, "compare --with-posture mute.md").says("builds its own turns")
+}

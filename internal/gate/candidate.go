@@ -36,7 +36,16 @@ func Candidate(in Input) (*Plan, error) {
 			}
 		}
 	}
-	p.planKinds()
+	obstacle := "a deployed assistant builds its own turns, so it cannot be given this version"
+	if !p.Work.Side.Endpoint.Deployed() {
+		p.planKinds()
+		obstacle = "no kind has an ask, so nothing shows what it does"
+	}
+	for _, k := range p.Kinds {
+		if k.evaluated && p.Work.Pieces() == 0 {
+			k.obstacles = append(k.obstacles, obstacle)
+		}
+	}
 	return p.finish(), nil
 }
 

@@ -74,6 +74,9 @@ func Compare(in Input, v *Variant) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Deployed() && (v.Posture != nil || v.CoreTools != nil || len(v.WithoutCore) > 0) {
+		return nil, errors.New("a deployed assistant builds its own turns, so it cannot be given another posture or other core tools; deploy the variant, and name it with --with-model")
+	}
 	today := p.Work.Side
 	c := &trial.Comparison{Name: "today's assistant", Sides: [2]*trial.Side{trial.NewSide(turn.Thinky(assistant, today.Catalog), e), today}}
 	c.Rules, p.variant, p.subject = p.rules.baseline(c.Sides), cmp.Or(v.Model, "the variant"), result.OfComparisons

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -13,8 +14,21 @@ import (
 // that a later report can flag those that were removed or weakened to get through.
 type Demands map[string][]string
 
-// allows starts the one sort of entry that weakens an ask by being added.
-const allows = "allow "
+const (
+	allows = "allow "         // starts the one sort of entry that weakens an ask by being added
+	floor  = "min_pass_rate " // starts an entry that a higher one meets too
+)
+
+// floorIn returns the floor that an ask's entries give it.
+func floorIn(demands []string) float64 {
+	for _, demand := range demands {
+		if text, ok := strings.CutPrefix(demand, floor); ok {
+			rate, _ := strconv.ParseFloat(text, 64) // Add wrote it
+			return rate
+		}
+	}
+	return workspace.AskFloor
+}
 
 // DemandsOf lists what some asks demand.
 func DemandsOf(asks []*workspace.Ask) Demands {
@@ -54,6 +68,12 @@ func (d Demands) Add(id string, ask *workspace.Ask) {
 	if len(ask.Args) > 0 {
 		all = append(all, "args "+workspace.Digest(ask.Args))
 	}
+	for _, scene := range ask.Scenes {
+		all = append(all, "scenes "+string(scene))
+	}
+	// An ask that needs no call can be made to pass by its words or its scene alone.
+	note(len(ask.MustPick) == 0, "setting "+Short(workspace.Digest(workspace.Ask{Text: ask.Text, Panels: ask.Panels, Selected: ask.Selected, History: ask.History})))
+	note(ask.MinPassRate > 0, fmt.Sprint(floor, ask.MinPassRate))
 	note(ask.Intent != "", "intent "+ask.Intent)
 	note(ask.NoTools, "no_tools")
 	note(ask.InOrder, "in_order")
@@ -78,13 +98,18 @@ func (d Demands) WeakenedSince(before Demands) []string {
 				unmatched = slices.Delete(unmatched, i, i+1)
 				continue
 			}
-			if strings.HasPrefix(demand, allows) {
+			switch sort, _, _ := strings.Cut(demand, " "); sort + " " {
+			case allows, floor:
 				continue
-			}
-			if strings.HasPrefix(demand, "args ") {
+			case "args ":
 				demand = "the same args"
+			case "setting ":
+				demand = "the same words and scene"
 			}
 			sentences = append(sentences, fmt.Sprintf("%s no longer has %s", id, demand))
+		}
+		if was, is := floorIn(before[id]), floorIn(now); is < was {
+			sentences = append(sentences, fmt.Sprintf("%s now has a min_pass_rate of %g, down from %g", id, is, was))
 		}
 		for _, demand := range now {
 			if name, ok := strings.CutPrefix(demand, allows); ok && !slices.Contains(before[id], demand) {

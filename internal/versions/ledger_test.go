@@ -203,7 +203,14 @@ func TestWeakened(t *testing.T) {
 	before.Add("b", &workspace.Ask{Allow: workspace.Names{"y"}})
 	now.Add("a", &workspace.Ask{MustPick: workspace.Picks("x"), Allow: workspace.Names{"z"}})
 	now.Add("b", &workspace.Ask{NoTools: true})
-	want := []string{"a no longer has the same args", "a no longer has critical", "a now allows z", "gone was removed"}
+	before.Add("c", &workspace.Ask{NoTools: true, MinPassRate: 0.95})
+	now.Add("c", &workspace.Ask{NoTools: true, Panels: &[]workspace.Panel{}})
+	before.Add("d", &workspace.Ask{MinPassRate: 0.6})
+	now.Add("d", &workspace.Ask{MinPassRate: 0.9})
+	want := []string{
+		"a no longer has the same args", "a no longer has critical", "a now allows z",
+		"c no longer has the same words and scene", "c now has a min_pass_rate of 0.5, down from 0.95", "gone was removed",
+	}
 	if diff := cmp.Diff(want, now.WeakenedSince(before)); diff != "" {
 		t.Error(diff)
 	}

@@ -173,6 +173,9 @@ func (k *Kind) SetContribution(c Contribution) {
 func (k *Kind) stamp() {
 	k.Contribution.fillDefaults()
 	k.Version = k.Contribution.Version()
+	if k.Active != nil {
+		k.Active.fillDefaults()
+	}
 }
 
 func (c *Contribution) fillDefaults() {

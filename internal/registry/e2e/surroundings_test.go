@@ -122,3 +122,25 @@ func TestAnAskThatFailsAnywayHidesNoProposal(t *testing.T) {
 	s.register(s.admin, "pay.refund", 0)
 	s.tools(s.admin, "", "evaluate pay.refund --json", 1, "apart from what it gets wrong anyway")
 }
+
+func TestAnEvaluationThatCanShowNothingIsUndecided(t *testing.T) {
+	s := serveShop(t, noOther)
+	s.register(s.admin, "crm.get_customer", 0)
+	testkit.Must(t, os.Remove(filepath.Join(s.dir, "evals/shop/asks.yaml")))
+	s.tools(s.admin, "", "evaluate crm.get_customer --json", 3, "no kind has an ask")
+	s.register(s.admin, "erp.get_customer", 1)
+	write(t, s.dir, "thinkyeval.yaml", "platform: plain\nassistant: {model: app}\nmodels: {app: {model: app, deployed: true, base_url: 'http://app.invalid'}}")
+	s.tools(s.admin, "", "evaluate erp.get_customer --json", 3, "builds its own turns")
+}
+
+func TestTheActiveVersionLoadsAsTheCandidateDoes(t *testing.T) {
+	t.Parallel()
+	s := serve(t, newWorkspace(t))
+	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	s.activate("crm.get_customer", "1")
+	s.tools(s.admin, "guide: A CRM holds customers. Each has an id. Each has an address.", "add-version crm.get_customer -", 0, "version 2")
+	s.tools(s.admin, "", "evaluate crm.get_customer --json", 0, `"what": "guide"`)
+	if text := get[json.RawMessage](s, "/v1/tools/crm.get_customer"); strings.Contains(string(text), `"load"`) {
+		t.Errorf("load is said to be edited: %s", text)
+	}
+}
