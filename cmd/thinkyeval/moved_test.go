@@ -229,3 +229,18 @@ func TestAToolThatTakesAnotherKindsPrefixIsComparedWithWhatItWas(t *testing.T) {
 	s.on("boiler chart", when("It is loud.", missing(0.3)))
 	s.run(1, "gate boiler").says("the asks of boiler_read_chart", "with the texts that last passed")
 }
+
+func TestAsksThatWereDroppedToGetThroughAreComparedWhenTheyComeBack(t *testing.T) {
+	s := newSite(t, 1)
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	alarm := s.Kind("alarm")
+	chart := alarm.Asks[0]
+	alarm.Tools[0].Description += " It is loud."
+	s.run(1, "gate")
+	alarm.Asks[0] = obj{"id": "easy", "ask": "Probe it.", "must_pick": "alarm_read_chart"}
+	s.on("Probe", steps(call("alarm_read_chart")))
+	s.run(0, "gate")
+	alarm.Asks = append(alarm.Asks, chart)
+	s.run(1, "gate").says("with the texts that last passed")
+}

@@ -442,3 +442,21 @@ func TestOneForbiddenPhraseInTheRefDoesNotExcuseAnother(t *testing.T) {
 		s.run(exit, againstHead)
 	}
 }
+
+func TestAnEditedAskIsStillComparedOnWhatTheLastPassCanMeet(t *testing.T) {
+	s := newSite(t, 1)
+	alarm, misses := s.Kind("alarm"), missing(0.3)
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(30)...)
+	s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 3}})
+	s.on("Probe", func(req *request) reply {
+		if misses(req).Text == "I cannot." && isLoud(req) {
+			return call("alarm_read_chart", `{"limit":4}`)
+		}
+		return steps(call("alarm_read_chart", `{"limit":3}`))(req)
+	})
+	alarm.Asks = slices.DeleteFunc(alarm.Asks, func(ask obj) bool { return ask["must_pick"] == "alarm_read_chart" && ask["args"] == nil })
+	s.run(0, "gate")
+	alarm.Tools[0].Description += " It is loud."
+	s.Files["evals/alarm/profile.md"], alarm.Asks[len(alarm.Asks)-1]["exactly"] = "It rings.", true
+	s.run(1, "gate").says("with the texts that last passed")
+}

@@ -9,13 +9,27 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// formerTools returns the tools of a pass, and its former ones, that a contribution lacks. The latest come first.
-func formerTools(e *versions.Event, pass versions.Texts, now *workspace.Contribution) []versions.FormerTool {
-	var former []versions.FormerTool
+// toolsOfPass returns the tools of a pass and then its former ones, so that the latest come first.
+func toolsOfPass(e *versions.Event, pass versions.Texts) (tools []versions.FormerTool) {
 	for _, t := range pass.Contribution.Tools {
-		former = append(former, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), Asked: pass.AskedOf[t.Name], At: e.At})
+		tools = append(tools, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), Asked: pass.AskedOf[t.Name], At: e.At})
 	}
-	former = slices.DeleteFunc(append(former, pass.Former...), func(f versions.FormerTool) bool { return toolOf(now, f.Tool.Name) != nil })
+	return append(tools, pass.Former...)
+}
+
+// formerTools returns what the kind's next pass is to keep of the tools that it has given up, or whose lost asks it has.
+func (p *Plan) formerTools(k *Kind) []versions.FormerTool {
+	asked := map[string]bool{}
+	for _, ask := range k.asks {
+		asked[wordsDigest(ask)] = true
+	}
+	var former []versions.FormerTool
+	for _, f := range toolsOfPass(k.lastPass, k.texts()) {
+		dropped := slices.ContainsFunc(f.Asked, func(digest string) bool { return !asked[digest] })
+		if f.Lost = (f.Lost || k.hasOnRecord(versions.Failure{Set: f.Tool.Name})) && dropped && !p.force; f.Lost || toolOf(&k.Contribution, f.Tool.Name) == nil {
+			former = append(former, f)
+		}
+	}
 	return former[:min(len(former), maxDropped)]
 }
 
@@ -33,8 +47,10 @@ func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 			now = &k.Contribution
 		}
 		e := p.lastPass(name)
-		pass := versions.Read[versions.Texts](e)
-		for _, f := range slices.Concat(pass.Former, formerTools(e, pass, now)) {
+		for _, f := range toolsOfPass(e, versions.Read[versions.Texts](e)) {
+			if toolOf(now, f.Tool.Name) != nil && f.At.Equal(e.At) { // the kind has had it ever since
+				continue
+			}
 			for _, key := range append([]string{f.Tool.Name, f.Job}, f.Asked...) {
 				if f.At.After(byName[key].At) {
 					byName[key] = f
@@ -55,7 +71,7 @@ func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
 		isNew := toolOf(&last, t.Name) == nil && k.renames()[t.Name] == ""
 		var former versions.FormerTool
 		consider := func(key string) {
-			if f := p.former()[key]; f.At.After(former.At) && toolOf(&last, f.Tool.Name) == nil {
+			if f := p.former()[key]; f.At.After(former.At) && (f.Lost || toolOf(&last, f.Tool.Name) == nil) {
 				former = f
 			}
 		}

@@ -129,7 +129,7 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 	texts := versions.Texts{
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(), Profile: &k.Profile,
-		Dropped: k.droppedFailures(), Former: formerTools(k.lastPass, k.texts(), &c), EarlierNames: k.earlierNames(),
+		Dropped: k.droppedFailures(), Former: d.formerTools(k), EarlierNames: k.earlierNames(),
 	}
 	if d.checkContext(k, c.Context) == nil { // any other may hold a secret, and no model saw it
 		texts.Contribution.Context = c.Context

@@ -229,6 +229,15 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Compared {
 	before := cmp.Or(w.Before, x.Before)
 	compared := x.compare(ctx, x.comparisonOf(w, before), func() {})
+	if compared.Verdict() == scoring.Pass && slices.ContainsFunc(w.askScenes, func(s askScene) bool { return x.NamesOnly[s.Ask] }) {
+		c := x.comparisonOf(w, before) // if Before does better even in today's terms, that is a loss too
+		for _, cs := range c.Cases {
+			cs.Scoring = Scoring{}
+		}
+		if inFull := x.compare(ctx, c, func() {}); inFull.Verdict() != scoring.Pass {
+			return inFull
+		}
+	}
 	unexplained := func() bool { return x.Relative == nil && compared.Verdict() == scoring.Pass && compared.Drifted() }
 	known := slices.DeleteFunc(slices.Clone(w.askScenes), func(s askScene) bool { return s.Ask.Known == 0 })
 	if len(known) > 0 && len(known) < len(w.askScenes) && unexplained() {

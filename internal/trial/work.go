@@ -153,7 +153,8 @@ type Examination struct {
 	Counterparts map[*Ask]*Ask
 	// Together is nil unless other kinds in its scenes have changed too.
 	Together *Together
-	// NamesOnly marks the asks whose arguments, phrases or intent were written for texts that Before lacks. They are compared on the tools' names alone.
+	// NamesOnly marks the asks whose arguments, phrases or intent may be written for texts that Before lacks.
+	// That could hide a loss, so they are first compared on the tools' names alone.
 	NamesOnly map[*Ask]bool
 	// AcceptsLoss lets the asks go on to their screens even if a Watch proves a loss.
 	AcceptsLoss bool

@@ -109,7 +109,9 @@ type FormerTool struct {
 	Guide string         `json:"guide,omitempty"`
 	Job   string         `json:"job"`             // its name without its kind's prefix
 	Asked Digests        `json:"asked,omitempty"` // as in AskedOf
-	At    time.Time      `json:"at"`              // of that pass
+	// Lost is set if the kind still has the tool, but passed only by dropping asks on which it had lost to this text.
+	Lost bool      `json:"lost,omitempty"`
+	At   time.Time `json:"at"` // of that pass
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so
