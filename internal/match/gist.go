@@ -8,14 +8,17 @@ import (
 )
 
 // gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
-// change a meaning: a number's sign and point, the gap between two numbers, symbols such as +, % and the ' of feet, a wildcard, the brackets
+// change a meaning: a number's sign and point, the gap between two numbers, symbols such as +, % and the ' of feet, a slash, a wildcard, the brackets
 // of an expression, and all of an email address or a path.
 func gist(s string) string {
 	if s = strings.TrimSpace(plain(s)); address.MatchString(s) { // jo.ann@ and joann@ are two people
 		return s[:1] + strings.TrimSuffix(s[1:], "/")
 	}
 	var kept []rune
-	gap, meant := false, ""
+	gap, meant := false, `/\`
+	if date.MatchString(s) {
+		meant = ""
+	}
 	if expression.MatchString(s) {
 		meant += "()"
 	}
@@ -43,13 +46,17 @@ func gist(s string) string {
 var (
 	address      = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
 	expression   = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
+	date         = regexp.MustCompile(`\b\d+/\d+/\d+\b`)
 	feetOrInches = regexp.MustCompile(`^[^'"]*\d['"](\PL|$)`)
 )
 
 func isFiller(before, r rune, after string) bool {
 	switch r {
 	case '.':
-		return !unicode.IsDigit(first(after)) || unicode.IsLetter(before)
+		hidden := (before == utf8.RuneError || before == ' ' || before == '/') && unicode.IsLetter(first(after)) // as in .env
+		return !hidden && (!unicode.IsDigit(first(after)) || unicode.IsLetter(before))
+	case '?': // a wildcard, unless it ends a sentence
+		return !inWord(first(strings.TrimPrefix(after, ".")))
 	case '-':
 		if after == "" { // as in the blood group O-
 			return false

@@ -117,13 +117,14 @@ func TestLike(t *testing.T) {
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
 			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
-			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "kmh"}, {`a = '5'`, `a = "5"`}, {"5′ 10″", `5'10"`},
+			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "km / h"}, {"Is it hot?", "is it hot"}, {`a = '5'`, `a = "5"`}, {"5′ 10″", `5'10"`},
 		},
 		false: {
 			{"1.5", "15"}, {"-$80", "$80"}, {"-5", "5"}, {".5", "5"}, {"1/11", "11/1"}, {"C++", "C"}, {"C#", "C"},
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
-			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`},
+			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"total / count", "total - count"}, {"src/app", "src-app"}, {".env", "env"}, {"log?.txt", "log.txt"},
+			{"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`},
 		},
 	} {
 		for _, p := range pairs {
