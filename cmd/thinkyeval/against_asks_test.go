@@ -77,6 +77,7 @@ func TestAgainstTellsOneUnaskedCallFromAnother(t *testing.T) {
 		exit        int
 	}{
 		"a read twice, and now a proposal twice": {"exactly", steps(read, read, change), steps(read, change, change), 1},
+		"a proposal twice, and now three times":  {"exactly", steps(read, change, change), steps(read, change, change, change), 1},
 		"a read twice on both sides":             {"exactly", steps(read, read, change), steps(read, read, change), 0},
 		"no call, and now the proposal first":    {"in_order", steps(), steps(change, read), 1},
 		"no call, and now only the read":         {"in_order", steps(), steps(read), 0},

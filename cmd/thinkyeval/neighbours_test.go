@@ -93,6 +93,13 @@ func TestANewKindAnswersForTheSceneThatItCompletes(t *testing.T) {
 	s.run(1, "gate").kinds("alarm=skipped boiler=skipped crane=fail")
 }
 
+func TestAJointHarmIsNotBlamedOnABystander(t *testing.T) {
+	s := newSite(t, 4)
+	s.moveToPlain()
+	s.on("alarm chart", whileBound("boiler_read_chart", whileBound("drill_read_chart", steps(), testspace.Answer), testspace.Answer))
+	equal(t, "failed", s.run(1, "confusion").failed(), []string{"boiler", "drill"})
+}
+
 func TestAsksArePlayedAgainWhenANeighbourAnswersOtherwise(t *testing.T) {
 	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
 		s.probe(obj{"must_not_pick": "*"})

@@ -32,6 +32,9 @@ func unaskedFlaw(i int) Flaws   { return 1 << (40 + i%8) }
 func uncalledFlaw(i int) Flaws  { return 1 << (48 + i%8) }
 func unsaidFlaw(i int) Flaws    { return 1 << (56 + i%8) }
 
+// proposalsFlaws has a flaw for each unasked proposal of a turn after the first, up to the fifth.
+func proposalsFlaws(n int) Flaws { return (1<<min(max(n-1, 0), 4) - 1) << 12 }
+
 // Sets of flaws.
 const (
 	AnyMissingWords   = MissingWords | 0xff<<56
@@ -98,15 +101,20 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	for i := range r.saidForbidden(steps) {
 		flaws |= ForbiddenWords | saidFlaw(i)
 	}
+	proposals := 0
 	for _, c := range p.made {
-		flaws |= r.flawsOfTool(p, c)
+		ofTool := r.flawsOfTool(p, c)
 		isStray := slices.ContainsFunc(p.uses, func(u use) bool { return u.call == c && p.strayProposal(u) != nil })
-		if !c.paired && p.wanted(c) && (r.Ask.Exactly || isStray || r.needsPartner(p, c)) {
+		proposes := !c.paired && (isStray || r.needsPartner(p, c))
+		if flaws |= ofTool; proposes || ofTool&UnwantedProposal != 0 {
+			proposals++
+		}
+		if proposes || r.Ask.Exactly && !c.paired && p.wanted(c) {
 			flaws |= unaskedFlaw(slices.IndexFunc(p.expected, func(e *expectedCall) bool { return e.names(c) }))
 		}
 	}
 	_, early := p.order()
-	return flaws | flawIf(r.Ask.InOrder && early, EarlyProposal)
+	return flaws | proposalsFlaws(proposals) | flawIf(r.Ask.InOrder && early, EarlyProposal)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone.

@@ -147,7 +147,7 @@ func (in rivalSearch) rivalsOf(takers []string) []string {
 }
 
 // prove tests each suspect by itself. If none of them does harm and widely is set, it tests all the rivals together. If
-// together they do harm, it tests the others one by one, and blames the whole group only if no single rival does harm.
+// together they do harm, it tests the others one by one, and blames a group only if no single rival does harm.
 // Last, it tests their edits.
 func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool) {
 	var proven []string
@@ -166,7 +166,7 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	if widely {
 		if jointly := in.test(ctx, in.rivals...); jointly != nil {
 			if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); len(proven) == 0 {
-				in.addHarms(jointly)
+				in.addHarms(in.narrow(ctx, jointly))
 			}
 			return
 		}
@@ -174,6 +174,18 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	if widely || len(in.batch.OnRecord) > 0 {
 		in.addHarms(in.testEdits(ctx))
 	}
+}
+
+// narrow leaves each rival out of a joint harm that is still there without it.
+func (in rivalSearch) narrow(ctx context.Context, jointly []*Harm) []*Harm {
+	for _, rival := range in.rivals {
+		if rest := slices.DeleteFunc(slices.Clone(jointly[0].Rivals), func(name string) bool { return name == rival }); len(rest) > 1 {
+			if fewer := in.test(ctx, rest...); fewer != nil {
+				jointly = fewer
+			}
+		}
+	}
+	return jointly
 }
 
 // lookForWorse tests whether a rival that is on trial makes an ask, which fails without it too, propose or do something forbidden.

@@ -1,13 +1,10 @@
 package trial
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
-	"github.com/thinkyeval/thinkyeval/internal/turn"
 )
 
 // An activeExamination is an Examination in progress, with what it has found so far.
@@ -158,139 +155,6 @@ func (x *activeExamination) testKindFloor(ctx context.Context) {
 	if found.Floor, found.Tally, stuck = x.decidePooled(ctx, seriesOf(askScenes), x.floorOf(len(askScenes)), passed); stuck != nil {
 		found.Stuck = stuck.Stuck
 	}
-}
-
-// An openWatch is a Watch that needs a comparison, with the asks that it compares.
-type openWatch struct {
-	*Watch
-	askScenes []askScene
-}
-
-// watchesToCompare returns the Watches that need a comparison. One whose asks do as well as they used to needs none.
-// The last, which spans the whole kind, is tested first, so that the others read the samples that it takes.
-func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
-	if len(x.Watches) == 0 {
-		return nil
-	}
-	changed := slices.DeleteFunc(x.unharmed(), func(s askScene) bool { return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID })
-	var open []openWatch
-	for _, w := range slices.Backward(x.Watches) {
-		askScenes := slices.DeleteFunc(slices.Clone(changed), func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) })
-		if len(askScenes) == 0 {
-			continue
-		}
-		if w.Set == AllAsks {
-			askScenes = oncePerAsk(askScenes)
-		}
-		verdict := scoring.Fail
-		var stuck *Series
-		if w.Spare != nil {
-			verdict, _, stuck = x.decidePooled(ctx, seriesOf(askScenes), w.Spare(usualAtBest(askScenes)), passed)
-		}
-		switch {
-		case stuck != nil:
-			x.examined.Stuck = stuck.Stuck
-		case verdict == scoring.Fail:
-			open = slices.Insert(open, 0, openWatch{w, askScenes})
-		default:
-			x.spared = append(x.spared, openWatch{w, askScenes})
-		}
-	}
-	return open
-}
-
-// usualAtBest is the usual pass rate of some asks plus its standard error. Without that, a short and unlucky history
-// would set the bar so low that a real loss would never be compared.
-func usualAtBest(askScenes []askScene) float64 {
-	usual, known := 0.0, 0
-	for _, s := range askScenes {
-		usual, known = usual+s.Ask.Usual/float64(len(askScenes)), known+s.Ask.Known+1
-	}
-	return min(usual+math.Sqrt(max(usual*(1-usual), 0)/float64(known)), 1)
-}
-
-// compareWithBefore compares the asks of each Watch with the kind's last pass. Once one set has lost, the comparison
-// over the whole kind is left out, since it could add nothing.
-func (x *activeExamination) compareWithBefore(ctx context.Context, watches []openWatch) {
-	for _, w := range watches {
-		if w.Set == AllAsks && x.examined.Lost() {
-			return
-		}
-		compared := x.compareWatch(ctx, w)
-		if x.examined.Changes = append(x.examined.Changes, compared); w.Set == AllAsks && compared.Verdict() == scoring.Pass {
-			x.compareWithBefore(ctx, x.doubtedBy(compared))
-		}
-	}
-}
-
-// compareWatch compares the asks of one Watch with the last pass. If that does worse than it used to, something may be hiding a loss:
-// new asks that it cannot pass, or another kind that does the same harm to both sides. So the new asks are then left out,
-// the changes of the kinds in Together are taken back too, and last, both sides are played with no other kind.
-func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Compared {
-	before := cmp.Or(w.Before, x.Before)
-	compared := x.compare(ctx, x.comparisonOf(w, before), func() {})
-	if compared.Verdict() == scoring.Pass && slices.ContainsFunc(w.askScenes, func(s askScene) bool { return x.NamesOnly[s.Ask] }) {
-		c := x.comparisonOf(w, before) // if Before does better even in today's terms, that is a loss too
-		for _, cs := range c.Cases {
-			cs.Scoring = Scoring{}
-		}
-		if inFull := x.compare(ctx, c, func() {}); inFull.Verdict() != scoring.Pass {
-			return inFull
-		}
-	}
-	unexplained := func() bool { return x.Relative == nil && compared.Verdict() == scoring.Pass && compared.Drifted() }
-	known := slices.DeleteFunc(slices.Clone(w.askScenes), func(s askScene) bool { return s.Ask.Known == 0 })
-	if len(known) > 0 && len(known) < len(w.askScenes) && unexplained() {
-		w.askScenes = known
-		compared = x.compare(ctx, x.comparisonOf(w, before), func() {})
-	}
-	if t := x.Together; t != nil && w.Before == nil && unexplained() {
-		c := x.comparisonOf(w, t.Before())
-		c.Together = t.Kinds
-		for _, cs := range c.Cases {
-			cs.Scenes[1] = without(cs.Scenes[1], t.New)
-		}
-		compared = x.compare(ctx, c, func() {})
-	}
-	if !unexplained() {
-		return compared
-	}
-	c := x.comparisonOf(w, before)
-	for _, cs := range c.Cases {
-		others := slices.DeleteFunc(cs.Scenes[0].Kinds(), func(name string) bool {
-			return name == x.Kind.Name || x.Side.Catalog.Kind(name) == nil || slices.Contains(cs.Ask.Needs, name)
-		})
-		c.Alone, cs.Scenes = c.Alone || len(others) > 0, [2]turn.Scene{without(cs.Scenes[0], others), without(cs.Scenes[1], others)}
-	}
-	if c.Alone {
-		if alone := x.compare(ctx, c, func() {}); alone.Verdict() != scoring.Pass {
-			return alone
-		}
-	}
-	return compared
-}
-
-// doubtedBy returns the spared Watches whose asks did worse than usual in a comparison of the whole kind.
-func (x *activeExamination) doubtedBy(whole *Compared) []openWatch {
-	bySet := map[string]scoring.Tally{}
-	for i, cs := range whole.Cases {
-		bySet[cs.Ask.Set] = bySet[cs.Ask.Set].Plus(whole.Series[i][0].Tally())
-	}
-	return slices.DeleteFunc(slices.Clone(x.spared), func(w openWatch) bool { return !w.Spare(usualAtBest(w.askScenes)).Proves(bySet[w.Set]) })
-}
-
-func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison {
-	c := &Comparison{Sides: [2]*Side{x.Side, before}, Rules: w.Rules, earlier: x.earlier}
-	for _, s := range w.askScenes {
-		cs := x.caseOf(x.Examination, s.batch, s.Ask)
-		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil {
-			cs.Counterpart, cs.Stuck = nil, ""
-		}
-		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
-			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
-		}
-	}
-	return c
 }
 
 func (x *activeExamination) trialBefore(s askScene) *Series {

@@ -136,11 +136,11 @@ func TestAnEvaluationThatCanShowNothingIsUndecided(t *testing.T) {
 func TestTheActiveVersionLoadsAsTheCandidateDoes(t *testing.T) {
 	t.Parallel()
 	s := serve(t, newWorkspace(t))
-	s.post("/v1/tools", registrytest.Customer("crm.get_customer", "https://crm.invalid/"))
+	s.register(s.admin, "crm.get_customer", 2)
 	s.activate("crm.get_customer", "1")
 	s.tools(s.admin, "guide: A CRM holds customers. Each has an id. Each has an address.", "add-version crm.get_customer -", 0, "version 2")
-	s.tools(s.admin, "", "evaluate crm.get_customer --json", 0, `"what": "guide"`)
-	if text := get[json.RawMessage](s, "/v1/tools/crm.get_customer"); strings.Contains(string(text), `"load"`) {
-		t.Errorf("load is said to be edited: %s", text)
+	env := []string{"THINKYEVAL_URL=" + s.admin.URL, "THINKYEVAL_TOKEN=" + s.admin.Token}
+	if text := run(t, command(s.dir, env, "tools", "evaluate", "crm.get_customer", "--json"), 0); !strings.Contains(text, `"guide"`) || strings.Contains(text, `"load"`) {
+		t.Errorf("only the guide was edited: %.2000s", text)
 	}
 }
