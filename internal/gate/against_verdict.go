@@ -44,7 +44,7 @@ func (d *Decision) judgeAgainstRef() {
 			for _, cause := range d.causes(k, c, 0) {
 				d.of(cause).add(scoring.Fail, "%s: %.0f%% of samples pass, against %.0f%% in %s", what, 100**v.ThinkyValue, 100**v.BaselineValue, d.ref.Name)
 			}
-		case strings.HasPrefix(*v.Set, trial.OneAsk) && d.ref.rewritten[c.Cases[0].Ask] && !x.Batches[0].Confirm && *v.ThinkyValue < cmp.Or(c.Cases[0].Ask.MinPassRate, workspace.AskFloor):
+		case !x.Batches[0].Confirm && d.ref.rewritten[c.Cases[0].Ask] && isUnderItsFloor(c):
 			d.of(k).add(scoring.Fail, "%s does not hold, and it has changed along with its kind, so %s cannot show that it failed before", subjectOf(k, *v.Set), d.ref.Name)
 		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && picksNothing(c):
 			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, or only those that need no call, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
@@ -55,6 +55,15 @@ func (d *Decision) judgeAgainstRef() {
 		}
 	})
 	d.judgeCriticalAsks()
+}
+
+// isUnderItsFloor reports whether a comparison is of one ask, and today's side is under that ask's floor in it.
+func isUnderItsFloor(c *trial.Compared) bool {
+	v, ask := c.Verdicts[0], c.Cases[0].Ask
+	if !strings.HasPrefix(*v.Set, trial.OneAsk) || v.ThinkyValue == nil {
+		return false
+	}
+	return *v.ThinkyValue < cmp.Or(ask.MinPassRate, workspace.AskFloor) || ask.Critical && *v.ThinkyValue < 1
 }
 
 // judgeCriticalAsks fails a change after which a critical ask has failed any sample, unless it failed one in the ref too. No margin applies to it.
