@@ -244,3 +244,24 @@ func TestAsksThatWereDroppedToGetThroughAreComparedWhenTheyComeBack(t *testing.T
 	alarm.Asks = append(alarm.Asks, chart)
 	s.run(1, "gate").says("with the texts that last passed")
 }
+
+func TestAMoveHidesNoOtherChangeOfTheSameStep(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*site){
+		"the posture": func(s *site) { s.Assistant["posture"] = "It is loud." },
+		"a sibling":   func(s *site) { s.Kind("boiler").Tools[0].Description += " It is loud." },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 2)
+			s.moveToPlain()
+			missesSomeCharts(s, isLoud)
+			alarm, boiler := s.Kind("alarm"), s.Kind("boiler")
+			boiler.Asks = append(boiler.Asks, boiler.MoreAsks(20)...)
+			s.run(0, "gate")
+			boiler.Tools, boiler.Asks = append(boiler.Tools, alarm.Tools[0]), append(boiler.Asks, obj{"ask": alarm.Asks[0]["ask"], "must_pick": "alarm_read_chart"})
+			alarm.Tools, alarm.Asks = alarm.Tools[1:], alarm.Asks[1:]
+			edit(s)
+			s.run(1, "gate").says("the asks of alarm_read_chart", "with the texts that last passed")
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // toolsOfPass returns the tools of a pass and then its former ones, so that the latest come first.
 func toolsOfPass(e *versions.Event, pass versions.Texts) (tools []versions.FormerTool) {
 	for _, t := range pass.Contribution.Tools {
-		tools = append(tools, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), Asked: pass.AskedOf[t.Name], At: e.At})
+		tools = append(tools, versions.FormerTool{Tool: t, Guide: pass.Contribution.Guide, Job: jobOf(e.Kind, t), Asked: pass.AskedOf[t.Name], At: e.At, Assistant: e.Detail.Assistant})
 	}
 	return append(tools, pass.Former...)
 }
@@ -63,36 +64,60 @@ func (p *Plan) findFormerTools() map[string]versions.FormerTool {
 
 func wordsDigest(ask *trial.Ask) string { return versions.Short(workspace.Digest(ask.Text)) }
 
-// planReturnedTools has each tool that does the job of a former one compared with that one's text and guide. It may have moved here from
-// another kind, have taken in another kind's tool, or have been removed and put back. The usual Watches cover the tools of the kind's last pass.
+// formerOf returns the latest former tool whose job a tool does, or the zero one. It may have moved here from another kind,
+// have taken in another kind's tool, or have been removed and put back. The usual Watches cover the tools of the kind's last pass.
+func (p *Plan) formerOf(k *Kind, t workspace.Tool) (former versions.FormerTool) {
+	var keys []string
+	if k.lastHad(t) == nil {
+		keys = append(keys, t.Name, jobOf(k.Name, t))
+	}
+	for _, ask := range k.asks {
+		if ask.Set == t.Name && k.history(ask).Samples == 0 && len(p.former()) > 0 {
+			keys = append(keys, wordsDigest(ask))
+		}
+	}
+	for _, key := range keys {
+		if f := p.former()[key]; f.At.After(former.At) && (f.Lost || toolOf(new(k.texts().Contribution), f.Tool.Name) == nil) {
+			former = f
+		}
+	}
+	return former
+}
+
+// lastHad returns a tool as the kind's last pass had it, under any name, or nil.
+func (k *Kind) lastHad(t workspace.Tool) *workspace.Tool {
+	return toolOf(new(k.texts().Contribution), cmp.Or(k.renames()[t.Name], t.Name))
+}
+
+// planReturnedTools has each tool that does the job of a former one compared with that one, under the guide and the assistant that it had.
+// Beside it, the kind's other tools are as they last passed too.
 func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
-	last := k.texts().Contribution
+	var earlier []workspace.Tool
+	formers := make([]versions.FormerTool, len(k.Contribution.Tools))
 	for i, t := range k.Contribution.Tools {
-		isNew := toolOf(&last, t.Name) == nil && k.renames()[t.Name] == ""
-		var former versions.FormerTool
-		consider := func(key string) {
-			if f := p.former()[key]; f.At.After(former.At) && (f.Lost || toolOf(&last, f.Tool.Name) == nil) {
-				former = f
-			}
+		was := k.lastHad(t)
+		if formers[i] = p.formerOf(k, t); !formers[i].At.IsZero() {
+			was = &formers[i].Tool
 		}
-		if isNew {
-			consider(t.Name)
-			consider(jobOf(k.Name, t))
+		if was != nil {
+			earlier = append(earlier, *was)
+			earlier[len(earlier)-1].Name = t.Name
 		}
-		for _, ask := range k.asks {
-			if ask.Set == t.Name && k.history(ask).Samples == 0 && len(p.former()) > 0 {
-				consider(wordsDigest(ask))
-			}
-		}
+	}
+	for i, t := range k.Contribution.Tools {
+		former := formers[i]
 		if former.At.IsZero() {
 			continue
 		}
-		was, kinds := *k.Kind, slices.Clone(p.Workspace.Kinds)
-		was.Contribution.Tools, former.Tool.Name = slices.Clone(was.Contribution.Tools), t.Name
-		was.Contribution.Tools[i], was.Contribution.Guide, kinds[k.index] = former.Tool, former.Guide, &was
-		w := p.rules.watch(t.Name, true, !p.force && k.hasOnRecord(versions.Failure{Set: t.Name}))
-		w.Before = p.earlierSide(p.earlierAssistant(p.assistantID), kinds)
-		w.Skip = func(ask *trial.Ask) bool { return !isNew && !slices.Contains(former.Asked, wordsDigest(ask)) }
+		w, f := p.rules.watch(t.Name, true, !p.force && k.hasOnRecord(versions.Failure{Set: t.Name})), p.earlierAssistant(former.Assistant)
+		if w.Unreachable = f.unreachable; f.endpoint != nil {
+			was, kinds := *k.Kind, slices.Clone(p.Workspace.Kinds)
+			was.Contribution.Tools, was.Contribution.Guide, kinds[k.index] = earlier, former.Guide, &was
+			w.Before = p.earlierSide(f, kinds)
+		}
+		w.Skip = func(ask *trial.Ask) bool {
+			return k.lastHad(t) != nil && !slices.Contains(former.Asked, wordsDigest(ask))
+		}
 		x.Watches = slices.Insert(x.Watches, 0, w)
 	}
 }

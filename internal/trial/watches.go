@@ -138,8 +138,8 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 	c := &Comparison{Sides: [2]*Side{x.Side, before}, Rules: w.Rules, earlier: x.earlier}
 	for _, s := range w.askScenes {
 		cs := x.caseOf(x.Examination, s.batch, s.Ask)
-		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil {
-			cs.Counterpart, cs.Stuck = nil, ""
+		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil || w.Unreachable != "" {
+			cs.Counterpart, cs.Stuck = nil, w.Unreachable
 		}
 		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
 			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}

@@ -188,8 +188,9 @@ type Watch struct {
 	Rules baseline.Rules
 	// Skip says which asks cannot be compared, such as those of a tool that is new. It may be nil.
 	Skip func(*Ask) bool
-	// Before, if it is not nil, takes the place of the Examination's. It has today's names.
-	Before *Side
+	// Before, if it is not nil, takes the place of the Examination's. It has today's names. If it cannot be played, Unreachable says why.
+	Before      *Side
+	Unreachable string
 	// Excuse holds for both sides.
 	Excuse scoring.Excuse
 }

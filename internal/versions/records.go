@@ -110,8 +110,9 @@ type FormerTool struct {
 	Job   string         `json:"job"`             // its name without its kind's prefix
 	Asked Digests        `json:"asked,omitempty"` // as in AskedOf
 	// Lost is set if the kind still has the tool, but passed only by dropping asks on which it had lost to this text.
-	Lost bool      `json:"lost,omitempty"`
-	At   time.Time `json:"at"` // of that pass
+	Lost      bool      `json:"lost,omitempty"`
+	At        time.Time `json:"at"`        // of that pass
+	Assistant string    `json:"assistant"` // its digest then
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so
