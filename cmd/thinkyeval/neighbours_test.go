@@ -41,10 +41,29 @@ func TestAnEditToAKindThatAnAskNeedsPlaysThatAskAgain(t *testing.T) {
 			s.on("Probe", repeatsResult("boiler_read_chart", "{}"))
 			s.run(0, "gate")
 			edit(s.Kind("boiler"))
-			s.run(1, "gate").kinds("alarm=skipped boiler=fail").says("alarm/probe needs one of its tools")
+			s.run(1, "gate").kinds("alarm=skipped boiler=fail").says("alarm/probe")
 			s.checkout().run(1, "confusion")
 		})
 	}
+}
+
+func TestAnEditThatCostsTheAsksWhichNeedItsToolFails(t *testing.T) {
+	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
+		alarm, boiler := s.Kind("alarm"), s.Kind("boiler")
+		alarm.Asks = append(alarm.Asks, alarm.MoreAsks(30)...)
+		for day := range 8 {
+			alarm.Asks = append(alarm.Asks, obj{"ask": testspace.ShowMe("boiler", "chart", day), "must_pick": "boiler_read_chart"})
+		}
+		s.on("boiler chart for day", when("It is loud.", missing(0.3)))
+		s.run(0, "gate")
+		usual := boiler.Tools[0].Description
+		boiler.Tools[0].Description += " It is loud."
+		for range 2 {
+			s.run(1, "gate").kinds("alarm=skipped boiler=fail").says("its edit harms alarm/")
+		}
+		boiler.Tools[0].Description = usual
+		s.run(0, "gate")
+	})
 }
 
 func TestAnEditToAProfileThatAnAskReadsPlaysThatAskAgain(t *testing.T) {

@@ -38,7 +38,7 @@ var readings = sync.OnceValue(func() []reading {
 		{replacing(`(\pL)-(\pL)`, "$1 $2"), true},                                        // API-key
 		{replacing(`(\pL)_(\pL)`, "$1 $2"), false},                                       // api_key
 		{replacing(` ?# ?(\d)`, " $1"), false},                                           // order #7
-		{replacing(`\bxx+(\d)`, "$1"), false},                                            // xxxx4242
+		{replacing(`\b(xx+|usd|eur|gbp|chf)(\d)`, "$2"), false},                          // xxxx4242, USD80
 		{within(`\b\d{1,3}( \d{3})+\b`, " ", ""), false},                                 // 1 000
 		{within(`\b[1-9]\d{0,2}(\.\d{3})+(,\d+)?\b`, ".", "", ",", "."), false},          // 1.250,00
 		{within(`\b(\d[ -]?){7,}\d\b`, " ", "", "-", ""), true},                          // a card's or a telephone's number

@@ -97,7 +97,7 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 		return
 	}
 	in := rivalSearch{activeWork: d, batch: b, asks: held, scoring: scoringIn(b)}
-	if in.rivals = in.rivalsOf(append(takers(series...), b.OnRecord...)); len(in.rivals) == 0 {
+	if in.rivals = in.rivalsOf(append(takers(series...), b.OnRecord...)); len(in.others()) == 0 {
 		return
 	}
 	fails := func(walk scoring.Walk, good func(*scoring.Outcome) bool, doubted ...string) bool {
@@ -113,7 +113,7 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 			suspects = append(suspects, taker)
 		}
 	}
-	closely := d.Diagnosis.OnTrial(b.Kind, in.rivals)
+	closely := d.Diagnosis.OnTrial(b.Kind, in.others())
 	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && (missed > 1 || closely && misses > 1) && fails(d.Diagnosis.Fall(usualOf(held), closely), passed)
 	in.prove(ctx, suspects, fell)
 }
@@ -129,6 +129,9 @@ type rivalSearch struct {
 }
 
 func (in rivalSearch) scene(ask *Ask) turn.Scene { return without(in.Scene(in.batch, ask), in.absent) }
+
+// others names the rivals, and the kinds whose tools the asks need. Those cannot be left out of the scene, but their edits can be taken back.
+func (in rivalSearch) others() []string { return slices.Concat(in.rivals, in.asks[0].Ask.Needs) }
 
 // rivalsOf lists the other kinds in the scene, and those that took a sample from outside it. It leaves out a kind whose tool
 // an ask needs. A harder scene is meant to distract, so there a kind is a rival only if it takes a sample.
@@ -159,11 +162,11 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 		}
 	}
 	alone(func(rival string) bool { return slices.Contains(suspects, rival) })
-	if len(proven) > 0 || len(in.rivals) == 0 {
+	if len(proven) > 0 {
 		in.lookBehind(ctx, proven)
 		return
 	}
-	if widely {
+	if widely && len(in.rivals) > 0 {
 		if jointly := in.test(ctx, in.rivals...); jointly != nil {
 			if alone(func(rival string) bool { return !slices.Contains(suspects, rival) }); len(proven) == 0 {
 				in.addHarms(in.narrow(ctx, jointly))
@@ -242,7 +245,7 @@ func (in rivalSearch) testEdits(ctx context.Context) []*Harm {
 	if in.Diagnosis.Unedited == nil {
 		return nil
 	}
-	edited, before := in.Diagnosis.Unedited(in.batch.Kind, in.rivals)
+	edited, before := in.Diagnosis.Unedited(in.batch.Kind, in.others())
 	if len(edited) == 0 {
 		return nil
 	}

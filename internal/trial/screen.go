@@ -30,11 +30,11 @@ func groups(asks []*Ask) (bounds [][2]int) {
 	return bounds
 }
 
-// sets yields where each run of asks of one Set ends. A run has at most maxGroup asks, and an ask that is Apart is one by itself.
+// sets yields where each run of asks of one Set ends. A run has at most maxGroup asks, and they have the same rivals.
 func sets(asks []*Ask) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for start, i := 0, 1; i <= len(asks); i++ {
-			if i == len(asks) || i-start == maxGroup || asks[i].Set != asks[start].Set || asks[i].Apart() || asks[start].Apart() {
+			if i == len(asks) || i-start == maxGroup || !asks[i].goesWith(asks[start]) {
 				if start = i; !yield(i) {
 					return
 				}

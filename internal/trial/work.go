@@ -2,6 +2,7 @@ package trial
 
 import (
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -110,8 +111,13 @@ func newAsk(ask *workspace.Ask) *Ask {
 	return a
 }
 
-// Apart reports whether the ask is followed up by itself, because its rivals are not those of the other asks of its Set.
+// Apart reports whether the ask is followed up apart from the usual asks of its Set, because its rivals are not theirs.
 func (a *Ask) Apart() bool { return a.Waived || len(a.Excused)+len(a.Needs) > 0 }
+
+// goesWith reports whether two asks are of one Set and have the same rivals, so that they can be followed up together.
+func (a *Ask) goesWith(b *Ask) bool {
+	return a.Set == b.Set && slices.Equal(a.Needs, b.Needs) && !a.Waived && !b.Waived && len(a.Excused)+len(b.Excused) == 0
+}
 
 // Name tells the ask from all others of its list, whatever its id.
 func (a *Ask) Name() string {
