@@ -155,6 +155,17 @@ func TestANeighboursSmallEditAnswersForABaselinesCases(t *testing.T) {
 	}
 }
 
+func TestAnEditDoesNotPassWhileABaselinesKindIsRefused(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("day 3", when("It is hot.", steps(call("boiler_read_chart")))), testspace.Answer)
+	s.Kind("boiler").Guide += " It is hot."
+	s.Files["evals/alarm/asks.json"] = "["
+	s.run(1, "gate").kinds("alarm=refused boiler=undecided").says("cannot be tried on the cases of old")
+	delete(s.Files, "evals/alarm/asks.json")
+	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+}
+
 func TestANeighboursHarmlessEditCostsABaselineOneSampleOfEachCase(t *testing.T) {
 	s, _ := tenCases(t, 2)
 	s.run(0, "gate --concurrency 20")

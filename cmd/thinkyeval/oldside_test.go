@@ -172,6 +172,17 @@ func TestABaselineThatNeverPicksIsNotBeatenByAWeakAssistant(t *testing.T) {
 	s.checkout().run(0, "gate --concurrency 20")
 }
 
+func TestCasesThatNeedNoCallDoNotMakeUpForABaselineThatNeverPicks(t *testing.T) {
+	s := newSite(t, 1)
+	cases := s.Kind("alarm").MoreAsks(2)
+	for n := range 60 {
+		cases = append(cases, obj{"ask": "Thanks" + strings.Repeat("!", n), "no_tools": true})
+	}
+	s.addBaseline(obj{"reading": cases})
+	s.sides(except("for day", steps()), steps())
+	s.run(3, "gate --concurrency 60").says("the baseline passed no case that needs a call")
+}
+
 func TestTwoRunsAreNotAlikeIfTheSecondScoredNothing(t *testing.T) {
 	s := newSite(t, 1)
 	s.run(0, "run")

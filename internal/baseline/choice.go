@@ -49,7 +49,7 @@ func weighChoice(cases []*tally, proof int, rules Rules) finding {
 		f.fail("the assistant is %.1f points worse, which is more than noise; the baseline wins %s", 100*b.loss, some(won))
 	case !rules.ChoiceOnly && !slices.ContainsFunc(cases, func(t *tally) bool { return t.thinkyPassed+t.baselinePassed > 0 }):
 		f.undecided("neither side passed any sample, so the set shows nothing: check its cases and counts_as")
-	case !rules.ChoiceOnly && neverCalls(cases) && 1-e.thinky > rules.Margins.Choice:
+	case !rules.ChoiceOnly && showsNothing(cases, rules.Margins.Choice):
 		f.undecided("the baseline passed no case that needs a call, so beating it shows nothing: check that its tools' names, schemas and counts_as are those that it uses")
 	case e.samples < least:
 		f.open, f.single = true, doubtful
@@ -68,11 +68,17 @@ func weighChoice(cases []*tally, proof int, rules Rules) finding {
 	return f
 }
 
-// neverCalls reports whether some cases need a call and the baseline has passed none of them. That is more likely
-// a fault in its file than in the baseline, so only an assistant that hardly misses is sure to match it.
-func neverCalls(cases []*tally) bool {
-	calling := filter(cases, func(t *tally) bool { return t.NeedsCall })
-	return len(calling) > 0 && !slices.ContainsFunc(calling, func(t *tally) bool { return t.baselinePassed > 0 })
+// showsNothing reports whether the baseline has passed none of the cases that need a call, and the assistant misses more of them than the margin.
+// The first is more likely a fault in its file than in the baseline, so only an assistant that hardly misses is sure to match it.
+func showsNothing(cases []*tally, margin float64) bool {
+	calling, missed := filter(cases, func(t *tally) bool { return t.NeedsCall && t.rounds > 0 }), 0.0
+	for _, t := range calling {
+		if t.baselinePassed > 0 {
+			return false
+		}
+		missed += 1 - float64(t.thinkyPassed)/float64(t.rounds)
+	}
+	return missed > margin*float64(len(calling))
 }
 
 // choiceBounds bounds the loss over a whole set. A case without any round could

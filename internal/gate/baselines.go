@@ -79,6 +79,7 @@ func (b *baselinePlan) basis() string {
 
 // planBaseline plans a baseline once, however many kinds share it.
 func (p *Plan) planBaseline(b *baselinePlan) {
+	p.awaitRefusedOwners(b)
 	b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.needsCoverage })
 	for _, k := range p.Kinds {
 		if k.needsCoverage && k.hasOnRecord(versions.Failure{Baseline: b.Name}) && !slices.Contains(b.owners, k) {
@@ -110,6 +111,19 @@ func (p *Plan) planBaseline(b *baselinePlan) {
 	}
 	if len(b.accountable) > 0 {
 		p.planComparison(b, c, rounds, !outgrown && b.earnedAPass())
+	}
+}
+
+// awaitRefusedOwners leaves the edited kinds undecided if a baseline that has been matched cannot be played, since all its kinds are
+// refused. If they passed, nothing would hold them to its cases later.
+func (p *Plan) awaitRefusedOwners(b *baselinePlan) {
+	if len(b.owners) == 0 || slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.entry != nil }) || p.History.Record(versions.Matched, "", p.scope(b)) == nil {
+		return
+	}
+	for _, k := range p.Kinds {
+		if k.needsCoverage && k.isEditedSincePass() {
+			k.obstacles = append(k.obstacles, fmt.Sprintf("it cannot be tried on the cases of %s while the review refuses %s", b.Name, b.owners[0].Name))
+		}
 	}
 }
 
