@@ -265,3 +265,40 @@ func TestAMoveHidesNoOtherChangeOfTheSameStep(t *testing.T) {
 		})
 	}
 }
+
+func TestAJobThatMovesBetweenToolsThatStayIsComparedWithWhatItWas(t *testing.T) {
+	t.Parallel()
+	for name, tool := range map[string]string{"to an old tool": "alarm_read_notes", "to a new one": "alarm_read_graph"} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.moveToPlain()
+			alarm, misses := s.Kind("alarm"), missing(0.3)
+			alarm.Asks = append(alarm.Asks, alarm.MoreAsks(20)...)
+			for n := range 6 {
+				alarm.Asks = append(alarm.Asks, obj{"ask": fmt.Sprint("Probe ", n), "must_pick": "alarm_read_chart"})
+			}
+			s.on("Probe", func(req *request) reply {
+				if !isLoud(req) {
+					return steps(call("alarm_read_chart"))(req)
+				} else if r := misses(req); r.Text == "I cannot." {
+					return r
+				}
+				return steps(call(tool))(req)
+			})
+			alarm.Asks = slices.DeleteFunc(alarm.Asks, func(ask obj) bool { return tool == ask["must_pick"] })
+			alarm.Asks = slices.Insert(alarm.Asks, 0, obj{"ask": "Show me the alarm notes.", "must_pick": "alarm_read_notes", "id": "covers"})
+			s.run(0, "gate")
+			s.commitAll()
+			if alarm.Tools[1].Description += " It is loud."; tool == "alarm_read_graph" {
+				alarm.Tools = append(alarm.Tools, new(*alarm.Tools[0]))
+				alarm.Tools[2].Name = tool
+			}
+			alarm.Tools[0].Description += " It no longer probes."
+			for _, ask := range alarm.Asks[len(alarm.Asks)-6:] {
+				ask["must_pick"] = tool
+			}
+			s.run(1, againstHead).says("the asks of " + tool)
+			s.run(1, "gate").says("the asks of " + tool)
+		})
+	}
+}

@@ -97,7 +97,8 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		existed := func(name string) bool {
 			return toolOf(&k.Contribution, name) == nil || toolOf(&old, cmp.Or(names[name], name)) != nil
 		}
-		return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
+		hadIt := x.Counterparts[ask] != nil && k.history(x.Counterparts[ask]).Samples > 0
+		return !hadIt && slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
 	// The last pass could only fail the asks of a new job, and so would make a loss elsewhere in the kind look like a gain.
 	mayBeNewJob := func(ask *trial.Ask) bool {

@@ -125,7 +125,7 @@ func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
 // splitOff returns the kinds that a ref lacks, although it has some of their tools or asks.
 func (p *Plan) splitOff(ref *workspace.Workspace) []*Kind {
 	return slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
-		adopts := slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return p.ref.orphans[ask.Text].Ask != nil })
+		adopts := slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return p.ref.asks[refKey{text: ask.Text}].Ask != nil })
 		return k.entry == nil || k.External || ref.Kind(k.Name) != nil || !adopts && !slices.ContainsFunc(ref.Kinds, func(old *workspace.Kind) bool {
 			return len(toolsNotIn(&k.Contribution, &old.Contribution)) < len(k.Contribution.Tools)
 		})

@@ -31,7 +31,7 @@ type reference struct {
 	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
 	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, or whose tools have moved, and so cannot excuse a failure
 
-	orphans map[string]refAsk // see Plan.orphans
+	asks map[refKey]refAsk
 
 	edits   []result.Edit     // of the assistant
 	revised map[*Kind]bool    // the kinds that are new, or whose own texts differ
@@ -59,7 +59,7 @@ func (p *Plan) prepareRef() {
 		accepted[cmp.Or(names[old.Kind], old.Kind)] = old.Accepted
 	}
 	r.Workspace = withKindsRenamed(r.Workspace, names)
-	r.orphans = p.orphans()
+	r.asks = p.indexRefAsks()
 	for _, k := range p.splitOff(r.Workspace) { // with no text of its own, so that its asks can be played there
 		stub := &workspace.Kind{Name: k.Name, Version: k.Version, Contribution: workspace.Contribution{Kind: k.Name, Status: workspace.Ready}}
 		was.Kinds, accepted[k.Name] = append(was.Kinds, p.asItWas(k, stub)), true

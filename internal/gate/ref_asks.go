@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -53,43 +54,43 @@ type refAsk struct {
 	kind *workspace.Kind
 }
 
-// orphans returns, by their texts, the ref's asks that want a tool which has gone.
-func (p *Plan) orphans() map[string]refAsk {
-	byText := map[string]refAsk{}
+// A refKey finds an ask of the ref by its kind and its id or text. Without a kind, it finds one that wants a tool which has gone.
+type refKey struct{ kind, id, text string }
+
+func (p *Plan) indexRefAsks() map[refKey]refAsk {
+	index := map[refKey]refAsk{}
 	for _, old := range p.ref.Workspace.Kinds {
-		for _, ask := range old.Asks {
+		for _, ask := range slices.Backward(old.Asks) {
+			index[refKey{kind: old.Name, id: ask.ID}], index[refKey{kind: old.Name, text: ask.Text}] = refAsk{ask, old}, refAsk{ask, old}
 			if slices.ContainsFunc(ask.WantedTools(), p.isGone) {
-				byText[ask.Text] = refAsk{ask, old}
+				index[refKey{text: ask.Text}] = refAsk{ask, old}
 			}
 		}
 	}
-	return byText
+	return index
 }
 
-// inRef returns the ask of the same id or text that the kind has in the ref, or else an orphan of the same text that any kind has.
-func (p *Plan) inRef(k *Kind, ask *trial.Ask) refAsk {
-	if old := p.ref.Workspace.Kind(k.Name); old != nil {
-		for _, same := range []func(*workspace.Ask) bool{func(a *workspace.Ask) bool { return a.ID == ask.ID }, func(a *workspace.Ask) bool { return a.Text == ask.Text }} {
-			if i := slices.IndexFunc(old.Asks, same); i >= 0 {
-				return refAsk{old.Asks[i], old}
-			}
-		}
-	}
-	return p.ref.orphans[ask.Text]
+// isRedescribed reports whether a tool's description differs between the two sides, or one of them lacks it.
+func (p *Plan) isRedescribed(name string) bool {
+	now, old := p.Work.Side.Catalog.Tool("", name), p.ref.side.Catalog.Tool("", name)
+	return (now == nil) != (old == nil) || now != nil && now.Spec.Description != old.Spec.Description
 }
 
-// asTheRefWroteIt returns the ref's form of an ask, or nil. If that expects the same, it has today's words. It does so if that ask wants a tool
-// which has gone, or if today's is reworked and wants the same tools. One that was corrected to want others would fail the ref for doing right.
+// asTheRefWroteIt returns the ref's ask of the same id or text, or nil. If that expects the same, it has today's words. It does so if that ask
+// wants a tool which has gone, if its job has moved from one redescribed tool to another, or if today's is reworked and wants the same tools.
+// One that was only corrected to want others would fail the ref for doing right.
 func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
-	if !reworked && len(p.ref.orphans) == 0 {
-		return nil
-	}
-	old := p.inRef(k, ask)
+	asks := p.ref.asks
+	old := cmp.Or(asks[refKey{kind: k.Name, id: ask.ID}], asks[refKey{kind: k.Name, text: ask.Text}], asks[refKey{text: ask.Text}])
 	if old.Ask == nil {
 		return nil
 	}
 	written := *old.Ask
-	if wanted := written.WantedTools(); !slices.ContainsFunc(wanted, p.isGone) && (!reworked || !slices.Equal(wanted, ask.WantedTools())) {
+	then, now := written.WantedTools(), ask.WantedTools()
+	retargeted := !slices.Equal(then, now)
+	moved := retargeted && slices.ContainsFunc(then, p.isRedescribed) && slices.ContainsFunc(now, p.isRedescribed)
+	if !moved && !slices.ContainsFunc(then, p.isGone) && (!reworked || retargeted) {
+		p.ref.rewritten[ask] = retargeted
 		return nil
 	}
 	sameDemands := namelessDigest(&written) == namelessDigest(ask.Ask)

@@ -54,27 +54,25 @@ func renamed(ask *trial.Ask, names workspace.Renaming) *trial.Ask {
 	return was
 }
 
-// counterparts returns each of the kind's asks as its last pass had it. It is nil if no tool of that pass has gone.
+// counterparts returns each of the kind's asks as its last pass had it, where that may differ.
 func (k *Kind) counterparts() map[*trial.Ask]*trial.Ask {
-	gone := toolsNotIn(new(k.texts().Contribution), &k.Contribution)
-	if len(gone) == 0 {
-		return nil
-	}
 	all := map[*trial.Ask]*trial.Ask{}
 	for _, ask := range k.asks {
-		all[ask] = k.counterpart(ask, gone)
+		if len(k.renames()) > 0 || k.history(ask).Samples == 0 {
+			all[ask] = k.counterpart(ask)
+		}
 	}
 	return all
 }
 
-// counterpart returns an ask under the earlier names. If the last pass had no such ask, its tool may have taken over the job of one that has gone.
-func (k *Kind) counterpart(ask *trial.Ask, gone []workspace.Tool) *trial.Ask {
+// counterpart returns an ask under the earlier names. If the last pass had no such ask, its tool may have taken over the job of another.
+func (k *Kind) counterpart(ask *trial.Ask) *trial.Ask {
 	usual := renamed(ask, k.renames())
 	if k.history(usual).Samples > 0 {
 		return usual
 	}
 	for _, tool := range ask.WantedTools() {
-		for _, earlier := range gone {
+		for _, earlier := range k.texts().Contribution.Tools {
 			if was := k.hadAsk(ask, tool, earlier.Name, k.renames()); was != nil {
 				return was
 			}
