@@ -344,3 +344,21 @@ func TestACaseThatCannotBeScreenedLeavesTheNeighbourUndecided(t *testing.T) {
 	s.Kind("boiler").Guide += " It is hot."
 	s.run(3, "gate --concurrency 20").kinds("alarm=skipped boiler=undecided")
 }
+
+func TestADistantKindAnswersForItsResultsInAnotherKindsTurns(t *testing.T) {
+	s := newSite(t, 5)
+	s.probe(obj{"never_says": "zebra"})
+	s.on("Probe", repeatsResult("engine_read_chart", "{}"))
+	s.run(0, "gate")
+	s.Kind("engine").Results["engine_read_chart"] = "a zebra"
+	equal(t, "failed", s.run(1, "gate").failed(), []string{"engine"})
+}
+
+func TestADistantKindAnswersForItsProfileInABaselinesCases(t *testing.T) {
+	s, _ := tenCases(t, 5)
+	s.Files["evals/engine/profile.md"] = "It is quiet."
+	s.run(0, "gate --concurrency 20")
+	s.sides(except("for day", steps()), testspace.Answer)
+	s.Files["evals/engine/profile.md"] = "See the wiki."
+	s.run(1, "gate --concurrency 20").says("against old")
+}

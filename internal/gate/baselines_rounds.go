@@ -33,12 +33,18 @@ func (p *Plan) restaged(c *trial.Comparison, rounds versions.Rounds) bool {
 	})
 }
 
-// trialsOf digests all that some rounds of a case would depend on today. A search can reach any kind.
+// trialsOf digests all that some rounds of a case would depend on today. A search can reach any kind, and any turn can read a profile.
 func (p *Plan) trialsOf(c *trial.Comparison, cs *trial.Case, rounds versions.CaseRounds) string {
 	if slices.ContainsFunc(rounds.Sides[0], func(m versions.Measured) bool { return m.Searched }) {
 		return versions.Short(workspace.Digest([]string{c.Trials(cs), p.allKinds}))
 	}
-	return versions.Short(c.Trials(cs))
+	parts := []string{c.Trials(cs)}
+	for _, k := range p.Kinds {
+		if k.entry != nil && k.Profile != "" {
+			parts = append(parts, k.Name, k.parts["profile"])
+		}
+	}
+	return versions.Short(workspace.Digest(parts))
 }
 
 // intents digests the intents that kinds add to the step before every turn.

@@ -42,7 +42,7 @@ type standing struct {
 func (p *Plan) lookUp(k *Kind) {
 	h, own, seen := p.History, versions.OfKind(k.Kind), seenByModel(k.Contribution)
 	own["texts"] = seen
-	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"], own["profile"]}))
+	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"], own["profile"], own["results"]}))
 	k.parts = p.Assistant.With(own)
 	k.basis = k.parts.Digest()
 	k.recordable = p.Work.Side.Endpoint.Identified()
