@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"slices"
-
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -22,19 +20,21 @@ func (p *Plan) planRecheck(k *Kind, lead float64) *trial.Recheck {
 // planGateRechecks plans a recheck of each kind that has a pass and whose asks are screened. A gate has so few screens that
 // they seldom lead the floor by much, so only those that fall under it call for one. A failure on record calls for one too.
 func (p *Plan) planGateRechecks() {
-	screened := map[string]bool{}
+	screened, onRecord := map[string]bool{}, map[string]bool{}
 	for _, b := range p.Work.Screens {
 		screened[b.Kind.Name] = true
 	}
 	for _, k := range p.Kinds {
-		onRecord := slices.ContainsFunc(p.Kinds, func(other *Kind) bool {
-			return other.needsCoverage && other.hasOnRecord(versions.Failure{Kind: k.Name, Floor: true})
-		})
-		if k.entry == nil || k.exam != nil || !k.unchanged || !screened[k.Name] && !onRecord {
+		for _, f := range k.onRecord {
+			onRecord[f.Kind] = onRecord[f.Kind] || f.Floor && k.needsCoverage
+		}
+	}
+	for _, k := range p.Kinds {
+		if k.entry == nil || k.exam != nil || !k.unchanged || !screened[k.Name] && !onRecord[k.Name] {
 			continue
 		}
 		r := p.planRecheck(k, 0)
-		if r.Together = p.together(k, p.earlierAssistant(p.assistantID)); onRecord {
+		if r.Together = p.together(k, p.earlierAssistant(p.assistantID)); onRecord[k.Name] {
 			r.Floor, r.Needed = p.rules.kind(true), func(scoring.Tally) bool { return true }
 		}
 	}

@@ -199,7 +199,11 @@ func (p *pairing) hasSpareCalls() bool {
 
 // order reports whether the expected calls can be found among those made, each in a later round than the one before, and whether
 // a proposal came too early. A read that comes too early may be made again, but such a proposal has already been made.
-func (p *pairing) order() (kept, earlyProposal bool) {
+// Without in_order, any order is kept.
+func (r *Rubric) order(p *pairing) (kept, earlyProposal bool) {
+	if !r.Ask.InOrder {
+		return true, false
+	}
 	next, reached := 0, 0
 	for _, c := range p.made {
 		unused := slices.DeleteFunc(slices.Clone(p.uses), func(u use) bool { return u.call != c })

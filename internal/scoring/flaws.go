@@ -113,8 +113,8 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 			flaws |= unaskedFlaw(slices.IndexFunc(p.expected, func(e *expectedCall) bool { return e.names(c) }))
 		}
 	}
-	_, early := p.order()
-	return flaws | proposalsFlaws(proposals) | flawIf(r.Ask.InOrder && early, EarlyProposal)
+	_, early := r.order(p)
+	return flaws | proposalsFlaws(proposals) | flawIf(early, EarlyProposal)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone.

@@ -52,7 +52,7 @@ func (r *Rubric) abandonedProposal(p *pairing) string {
 // outOfOrder says how the wanted calls break in_order or first_call, or returns "". A deployed assistant that runs its own
 // tools does not tell where its first reply ended, so only an expected or allowed call may come ahead of a wanted one.
 func (r *Rubric) outOfOrder(p *pairing) string {
-	if kept, _ := p.order(); r.Ask.InOrder && !kept {
+	if kept, _ := r.order(p); !kept {
 		return "called the wanted tools in another order, or without waiting for the result of the one before"
 	}
 	i := slices.IndexFunc(p.made, func(c *madeCall) bool { return c.RanThere && !c.paired && !slices.ContainsFunc(c.as, r.allows) })
