@@ -19,7 +19,7 @@ func Against(in Input, ref Ref) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{Ref: ref, revised: map[*Kind]bool{}, counterparts: map[*trial.Ask]*trial.Ask{}, rewritten: map[*trial.Ask]bool{}}
+	r := &reference{Ref: ref, revised: map[*Kind]bool{}, rewritten: map[*trial.Ask]bool{}}
 	p.ref, p.blamesRivals = r, true
 	if err := p.prepare(nil); err != nil {
 		return nil, err
@@ -97,39 +97,48 @@ func (p *Plan) setBesideRef(k *Kind) {
 	}
 }
 
+// counterparts holds what the ref's side plays for some of today's asks.
+type counterparts map[*trial.Ask]*trial.Ask
+
 // planAgainstRef plans a kind's asks. Those of a kind that is not selected are played only beside a selected one that has changed.
 func (p *Plan) planAgainstRef(k *Kind) {
 	r, chosen := p.ref, k.isChosen()
 	answers := func(rival *Kind) bool { return rival.needsCoverage && r.revised[rival] }
 	meets := !k.selected && slices.ContainsFunc(p.Kinds, answers)
-	var compared, unmatched []*workspace.Ask
+	// Of two counterparts one may be sure to fail. They are kept apart, so that this cannot make up for a loss in other asks.
+	sole, asToday, asWritten := counterparts{}, counterparts{}, counterparts{}
+	var unmatched []*workspace.Ask
 	for _, ask := range k.asks {
 		if ask.Waived || !chosen(ask) && !meets {
 			continue
 		}
 		ask.Usual = 1 // with no history, only asks that hardly miss can spare a comparison
-		switch was, tool := p.counterpart(k, ask), p.missingTool(ask); {
+		switch was, tool := p.counterparts(k, ask), p.missingTool(ask); {
 		case tool != "":
-			if k.selected && (was != nil || k.evaluated) {
+			if k.selected && (len(was) > 0 || k.evaluated) {
 				k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 			}
-		case was != nil:
-			was.Takers = ask.Takers
-			compared, r.counterparts[ask] = append(compared, ask.Ask), was
+		case len(was) == 1:
+			sole[ask] = was[0]
+		case len(was) == 2:
+			asToday[ask], asWritten[ask] = was[0], was[1]
 		case k.selected:
 			unmatched = append(unmatched, ask.Ask)
 		}
 	}
 	p.planNewcomers(k, unmatched)
+	floor := p.rules.screen
 	if k.evaluated {
-		p.addRelative(k, p.ownBatches(k, compared, p.rules.own), true)
-	} else {
-		p.addRelative(k, p.ownBatches(k, compared, p.rules.screen), false)
+		floor = p.rules.own
 	}
 	mustMeet := func(rival *Kind) bool { return answers(rival) || k.selected && (k.evaluated || r.revised[rival]) }
-	for _, b := range withFloor(p.besideRivals(k, compared, mustMeet), p.rules.screen) {
-		b.Confirm = true
-		p.addRelative(k, []*trial.Batch{b}, false)
+	for i, with := range []counterparts{sole, asToday, asWritten} {
+		compared := k.pick(func(ask *trial.Ask) bool { return with[ask] != nil })
+		p.addRelative(k, p.ownBatches(k, compared, floor), with, k.evaluated && i == 0)
+		for _, b := range withFloor(p.besideRivals(k, compared, mustMeet), p.rules.screen) {
+			b.Confirm = true
+			p.addRelative(k, []*trial.Batch{b}, with, false)
+		}
 	}
 	switch {
 	case k.Why != "":
@@ -176,8 +185,8 @@ func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind)
 
 // addRelative plans those trials of the batches that differ from the ref's. If thorough, every tool's asks are
 // compared, which also shows what a change has won. Otherwise they are compared only if they keep missing.
-func (p *Plan) addRelative(k *Kind, batches []*trial.Batch, thorough bool) {
-	x := &trial.Examination{Kind: k.entry, Before: p.ref.side, Counterparts: p.ref.counterparts, Relative: &trial.Relative{Alone: p.rules.oneAsk}}
+func (p *Plan) addRelative(k *Kind, batches []*trial.Batch, with counterparts, thorough bool) {
+	x := &trial.Examination{Kind: k.entry, Before: p.ref.side, Counterparts: with, Relative: &trial.Relative{Alone: p.rules.oneAsk}}
 	sizes, all := map[string]int{}, 0
 	for _, b := range batches {
 		b.Asks = slices.DeleteFunc(slices.Clone(b.Asks), func(declared *workspace.Ask) bool {

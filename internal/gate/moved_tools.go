@@ -18,16 +18,16 @@ func toolsOfPass(e *versions.Event, pass versions.Texts) (tools []versions.Forme
 	return append(tools, pass.Former...)
 }
 
-// formerTools returns what the kind's next pass is to keep of the tools that it has given up, or whose lost asks it has.
+// formerTools returns what the kind's next pass is to keep of earlier ones: the tools that it has given up, and those that it has fewer asks of.
 func (p *Plan) formerTools(k *Kind) []versions.FormerTool {
 	asked := map[string]bool{}
 	for _, ask := range k.asks {
-		asked[wordsDigest(ask)] = true
+		asked[wordsDigest(ask.Ask)] = true
 	}
 	var former []versions.FormerTool
 	for _, f := range toolsOfPass(k.lastPass, k.texts()) {
-		dropped := slices.ContainsFunc(f.Asked, func(digest string) bool { return !asked[digest] })
-		if f.Lost = (f.Lost || k.hasOnRecord(versions.Failure{Set: f.Tool.Name})) && dropped && !p.force; f.Lost || toolOf(&k.Contribution, f.Tool.Name) == nil {
+		f.Asked = slices.DeleteFunc(slices.Clone(f.Asked), func(words string) bool { return asked[words] })
+		if len(f.Asked) > 0 && !p.force || toolOf(&k.Contribution, f.Tool.Name) == nil {
 			former = append(former, f)
 		}
 	}
@@ -39,87 +39,157 @@ func jobOf(kind string, t workspace.Tool) string {
 	return strings.TrimLeft(strings.TrimPrefix(t.Name, kind+"_"), "_")
 }
 
-// findFormerTools returns, by name, by job and by the wordsDigest of each ask, the tools that have passed in a kind that no longer has them.
-func (p *Plan) findFormerTools() map[string]versions.FormerTool {
-	byName := map[string]versions.FormerTool{}
-	for _, name := range p.History.Kinds(versions.Accepted) {
-		now := &workspace.Contribution{}
-		if k := p.byName[name]; k != nil {
-			now = &k.Contribution
-		}
-		e := p.lastPass(name)
-		for _, f := range toolsOfPass(e, versions.Read[versions.Texts](e)) {
-			if toolOf(now, f.Tool.Name) != nil && f.At.Equal(e.At) { // the kind has had it ever since
-				continue
-			}
-			for _, key := range append([]string{f.Tool.Name, f.Job}, f.Asked...) {
-				if f.At.After(byName[key].At) {
-					byName[key] = f
-				}
-			}
+func wordsDigest(ask *workspace.Ask) string { return versions.Short(workspace.Digest(ask.Text)) }
+
+// toolAskedBy returns the first of the kind's tools that an ask wants, or nil.
+func (k *Kind) toolAskedBy(ask *workspace.Ask) *workspace.Tool {
+	for _, name := range ask.WantedTools() {
+		if t := toolOf(&k.Contribution, name); t != nil {
+			return t
 		}
 	}
-	return byName
+	return nil
 }
 
-func wordsDigest(ask *trial.Ask) string { return versions.Short(workspace.Digest(ask.Text)) }
+// askedOf returns, for each of the kind's tools, the wordsDigest of its asks.
+func (k *Kind) askedOf() map[string]versions.Digests {
+	asked := map[string]versions.Digests{}
+	for _, ask := range k.Asks {
+		if t := k.toolAskedBy(ask); t != nil {
+			asked[t.Name] = append(asked[t.Name], wordsDigest(ask))
+		}
+	}
+	return asked
+}
 
-// formerOf returns the latest former tool whose job a tool does, or the zero one. It may have moved here from another kind,
-// have taken in another kind's tool, or have been removed and put back. The usual Watches cover the tools of the kind's last pass.
-func (p *Plan) formerOf(k *Kind, t workspace.Tool) (former versions.FormerTool) {
-	var keys []string
-	if k.lastHad(t) == nil {
-		keys = append(keys, t.Name, jobOf(k.Name, t))
-	}
-	for _, ask := range k.asks {
-		if ask.Set == t.Name && k.history(ask).Samples == 0 && len(p.former()) > 0 {
-			keys = append(keys, wordsDigest(ask))
+// findFormerTools returns the latest tool that has passed and then left its kind, by its name and by its job. It also
+// returns, by their wordsDigest, the tool with which each ask last passed that its kind no longer asks of that tool.
+func (p *Plan) findFormerTools() map[string]*versions.FormerTool {
+	byKey := map[string]*versions.FormerTool{}
+	for _, name := range p.History.Kinds(versions.Accepted) {
+		now, e := cmp.Or(p.byName[name], &Kind{Kind: &workspace.Kind{}}), p.lastPass(name)
+		stillAsked, pass := pairsOf(now.askedOf()), versions.Read[versions.Texts](e)
+		for _, f := range toolsOfPass(e, pass) {
+			keys := slices.DeleteFunc(slices.Clone(f.Asked), func(words string) bool { return f.At.Equal(e.At) && stillAsked[toolAndWords{f.Tool.Name, words}] })
+			if toolOf(&now.Contribution, f.Tool.Name) == nil || toolOf(&pass.Contribution, f.Tool.Name) == nil {
+				keys = append(keys, f.Tool.Name, f.Job)
+			}
+			for _, key := range keys {
+				byKey[key] = latest(byKey[key], &f)
+			}
 		}
 	}
-	for _, key := range keys {
-		if f := p.former()[key]; f.At.After(former.At) && (f.Lost || toolOf(new(k.texts().Contribution), f.Tool.Name) == nil) {
-			former = f
+	return byKey
+}
+
+type toolAndWords struct{ tool, words string }
+
+func pairsOf(askedOf map[string]versions.Digests) map[toolAndWords]bool {
+	pairs := map[toolAndWords]bool{}
+	for tool, all := range askedOf {
+		for _, words := range all {
+			pairs[toolAndWords{tool, words}] = true
 		}
 	}
-	return former
+	return pairs
+}
+
+func latest(a, b *versions.FormerTool) *versions.FormerTool {
+	if a == nil || b != nil && b.At.After(a.At) {
+		return b
+	}
+	return a
 }
 
 // lastHad returns a tool as the kind's last pass had it, under any name, or nil.
-func (k *Kind) lastHad(t workspace.Tool) *workspace.Tool {
+func (k *Kind) lastHad(t *workspace.Tool) *workspace.Tool {
 	return toolOf(new(k.texts().Contribution), cmp.Or(k.renames()[t.Name], t.Name))
 }
 
-// planReturnedTools has each tool that does the job of a former one compared with that one, under the guide and the assistant that it had.
-// Beside it, the kind's other tools are as they last passed too.
-func (p *Plan) planReturnedTools(k *Kind, x *trial.Examination) {
-	var earlier []workspace.Tool
-	formers := make([]versions.FormerTool, len(k.Contribution.Tools))
-	for i, t := range k.Contribution.Tools {
-		was := k.lastHad(t)
-		if formers[i] = p.formerOf(k, t); !formers[i].At.IsZero() {
-			was = &formers[i].Tool
-		}
-		if was != nil {
-			earlier = append(earlier, *was)
-			earlier[len(earlier)-1].Name = t.Name
+// findMoves returns the former tool that did the job of each ask which the kind's last pass cannot speak for, and
+// that of each tool which it lacked. An ask is known by its words, and otherwise by its tool.
+func (p *Plan) findMoves(k *Kind, counterparts map[*trial.Ask]*trial.Ask) (ofAsk map[*trial.Ask]*versions.FormerTool, ofTool map[string]*versions.FormerTool) {
+	ofAsk, ofTool = map[*trial.Ask]*versions.FormerTool{}, map[string]*versions.FormerTool{}
+	unknown := slices.DeleteFunc(slices.Clone(k.asks), func(ask *trial.Ask) bool {
+		return k.toolAskedBy(ask.Ask) == nil || k.history(cmp.Or(counterparts[ask], ask)).Samples > 0
+	})
+	if len(unknown) == 0 || len(p.former()) == 0 {
+		return nil, nil
+	}
+	former, hadAsked := p.former(), pairsOf(k.texts().AskedOf)
+	for _, ask := range unknown {
+		t, words := k.toolAskedBy(ask.Ask), wordsDigest(ask.Ask)
+		if was := k.lastHad(t); was == nil {
+			ofAsk[ask], ofTool[t.Name] = former[words], latest(latest(ofTool[t.Name], former[words]), latest(former[t.Name], former[jobOf(k.Name, *t)]))
+		} else if !hadAsked[toolAndWords{was.Name, words}] {
+			ofAsk[ask] = former[words]
 		}
 	}
-	for i, t := range k.Contribution.Tools {
-		former := formers[i]
-		if former.At.IsZero() {
+	for ask, f := range ofAsk {
+		if ofAsk[ask] = cmp.Or(f, ofTool[k.toolAskedBy(ask.Ask).Name]); ofAsk[ask] == nil {
+			delete(ofAsk, ask)
+		}
+	}
+	return ofAsk, ofTool
+}
+
+// planMovedAsks has each ask whose job a former tool did compared with that tool, and not with the kind's last pass.
+// The ask or its tool may have come from another kind, or have been removed and put back.
+func (p *Plan) planMovedAsks(k *Kind, x *trial.Examination) {
+	type move struct {
+		set  string
+		to   *workspace.Tool
+		from *versions.FormerTool
+	}
+	ofAsk, ofTool := p.findMoves(k, x.Counterparts)
+	for _, w := range x.Watches {
+		isNew := w.Skip
+		w.Skip = func(ask *trial.Ask) bool { return ofAsk[ask] != nil || isNew(ask) }
+	}
+	moveOf := func(ask *trial.Ask) move { return move{ask.Set, k.toolAskedBy(ask.Ask), ofAsk[ask]} }
+	planned := map[move]bool{}
+	for _, ask := range k.asks {
+		m := moveOf(ask)
+		if m.from == nil {
 			continue
 		}
-		w, f := p.rules.watch(t.Name, true, !p.force && k.hasOnRecord(versions.Failure{Set: t.Name})), p.earlierAssistant(former.Assistant)
+		if expectsArgs(ask.Ask) && string(m.from.Tool.InputSchema) != string(m.to.InputSchema) {
+			x.NamesOnly[ask] = true
+		}
+		if planned[m] {
+			continue
+		}
+		w, f := p.rules.watch(m.set, true, !p.force && k.hasOnRecord(versions.Failure{Set: m.set})), p.earlierAssistant(m.from.Assistant)
 		if w.Unreachable = f.unreachable; f.endpoint != nil {
-			was, kinds := *k.Kind, slices.Clone(p.Workspace.Kinds)
-			was.Contribution.Tools, was.Contribution.Guide, kinds[k.index] = earlier, former.Guide, &was
+			kinds := slices.Clone(p.Workspace.Kinds)
+			kinds[k.index] = k.withFormerTool(m.to, m.from, ofTool)
 			w.Before = p.earlierSide(f, kinds)
 		}
-		w.Skip = func(ask *trial.Ask) bool {
-			return k.lastHad(t) != nil && !slices.Contains(former.Asked, wordsDigest(ask))
-		}
-		x.Watches = slices.Insert(x.Watches, 0, w)
+		w.Skip = func(ask *trial.Ask) bool { return moveOf(ask) != m }
+		planned[m], x.Watches = true, slices.Insert(x.Watches, 0, w)
 	}
+}
+
+// withFormerTool returns the kind with a former tool and its guide in the place of one of today's. The
+// other tools are as they last passed, unless they were that same tool, which would then do its job twice.
+func (k *Kind) withFormerTool(place *workspace.Tool, former *versions.FormerTool, formerOf map[string]*versions.FormerTool) *workspace.Kind {
+	was := *k.Kind
+	was.Contribution.Tools, was.Contribution.Guide = nil, former.Guide
+	for _, t := range k.Contribution.Tools {
+		then := k.lastHad(&t)
+		if f := formerOf[t.Name]; f != nil {
+			then = &f.Tool
+		}
+		if t.Name == place.Name {
+			then = &former.Tool
+		} else if then == nil || then.Name == former.Tool.Name {
+			continue
+		}
+		named := *then
+		named.Name = t.Name
+		was.Contribution.Tools = append(was.Contribution.Tools, named)
+	}
+	return &was
 }
 
 // splitOff returns the kinds that a ref lacks, although it has some of their tools or asks.

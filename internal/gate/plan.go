@@ -56,9 +56,9 @@ type Plan struct {
 	baselines         []*baselinePlan
 	earlierAssistants map[string]*earlierAssistant // the assistants of earlier passes, by their digests
 
-	departed   func() []departed                     // findDeparted, remembered
-	everFailed func() map[string]bool                // findEverFailed, remembered
-	former     func() map[string]versions.FormerTool // findFormerTools, remembered
+	departed   func() []departed                      // findDeparted, remembered
+	everFailed func() map[string]bool                 // findEverFailed, remembered
+	former     func() map[string]*versions.FormerTool // findFormerTools, remembered
 
 	subject       result.Subject
 	blamesRivals  bool // a confusion fails one of its two kinds; otherwise only the ask fails

@@ -129,16 +129,13 @@ func (d *Decision) accepted(k *Kind) versions.Event {
 	texts := versions.Texts{
 		Contribution: workspace.Contribution{Kind: c.Kind, Guide: c.Guide, Shares: c.Shares, Intents: c.Intents, Tools: c.Tools},
 		MinSamples:   d.rules.MinSamples, MaxSamples: d.rules.MaxSamples, MinPassRate: d.rules.MinPassRate, Demands: k.demands(), Profile: &k.Profile,
-		Dropped: k.droppedFailures(), Former: d.formerTools(k), EarlierNames: k.earlierNames(),
+		Dropped: k.droppedFailures(), Former: d.formerTools(k), EarlierNames: k.earlierNames(), AskedOf: k.askedOf(),
 	}
 	if d.checkContext(k, c.Context) == nil { // any other may hold a secret, and no model saw it
 		texts.Contribution.Context = c.Context
 	}
-	texts.AskedOf = map[string]versions.Digests{}
 	for _, ask := range k.asks {
-		if texts.Asks = append(texts.Asks, d.demandDigest(k, ask)); toolOf(&c, ask.Set) != nil {
-			texts.AskedOf[ask.Set] = append(texts.AskedOf[ask.Set], wordsDigest(ask))
-		}
+		texts.Asks = append(texts.Asks, d.demandDigest(k, ask))
 	}
 	return versions.With(e, texts)
 }

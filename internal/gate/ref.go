@@ -27,9 +27,8 @@ type Ref struct {
 // A reference is a Ref's part in a Plan.
 type reference struct {
 	Ref
-	side         *trial.Side               // nil if it cannot be played, for the reason in Fault
-	counterparts map[*trial.Ask]*trial.Ask // what that side plays for each of today's asks
-	rewritten    map[*trial.Ask]bool       // the asks whose counterparts differ in more than tools' names, or whose tools have moved, and so cannot excuse a failure
+	side      *trial.Side         // nil if it cannot be played, for the reason in Fault
+	rewritten map[*trial.Ask]bool // the asks whose counterparts differ in more than tools' names, or whose tools have moved, and so cannot excuse a failure
 
 	asks map[refKey]refAsk
 

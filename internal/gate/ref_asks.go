@@ -10,11 +10,11 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// counterpart returns the ask that the ref's side plays for one of today's, or nil if it could play none.
-// An ask that may be written for a name, a schema, a context or a date which the ref lacks is scored there as the
-// ref wrote it, with the ref's results. In today's terms the ref would fail every sample, and nothing could be worse than that.
-func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
-	then, today := p.ref.side, ask
+// counterparts returns the asks that the ref's side can play for one of today's. An ask that may be written for a name, a schema,
+// a context or a date which the ref lacks is scored there as the ref wrote it, with the ref's results. In today's terms the ref would fail every
+// sample, and nothing could be worse than that. One that now wants another tool may have been corrected, or its job may have moved, so it gets both.
+func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
+	then := p.ref.side
 	was := then.Catalog.Kind(k.Name)
 	if was == nil {
 		return nil
@@ -29,18 +29,29 @@ func (p *Plan) counterpart(k *Kind, ask *trial.Ask) *trial.Ask {
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
 	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
 	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
-	if written := p.asTheRefWroteIt(k, ask, reworked); written != nil {
-		ask, unwinnable = written, false
+	if !unwinnable {
+		all = []*trial.Ask{ask}
 	}
-	if slices.ContainsFunc(ask.WantedTools(), func(name string) bool {
+	switch old := p.refAskOf(k, ask); {
+	case old.Ask == nil:
+	case slices.ContainsFunc(old.WantedTools(), p.isGone):
+		all = append(all, p.asWritten(k, ask, old))
+	case !slices.Equal(old.WantedTools(), ask.WantedTools()):
+		if home := p.byName[old.kind.Name]; !k.unchanged || home == nil || !home.unchanged {
+			all = append(all, p.asWritten(k, ask, old))
+		}
+		p.ref.rewritten[ask] = true
+	case reworked:
+		all = []*trial.Ask{p.asWritten(k, ask, old)}
+	}
+	all = slices.DeleteFunc(all, func(c *trial.Ask) bool { return missingTool(then, c) != "" })
+	wasElsewhere := func(name string) bool {
 		return toolOf(&was.Contribution, name) == nil && (toolOf(&k.Contribution, name) != nil || p.isGone(name))
-	}) {
-		p.ref.rewritten[today] = true // the tool was another kind's, so the scene may not bind it there
 	}
-	if unwinnable || missingTool(then, ask) != "" {
-		return nil
+	if slices.ContainsFunc(all, func(c *trial.Ask) bool { return slices.ContainsFunc(c.WantedTools(), wasElsewhere) }) {
+		p.ref.rewritten[ask] = true // the tool was another kind's, so the scene may not bind it there
 	}
-	return ask
+	return all
 }
 
 // isGone reports whether today's workspace lacks a tool that an ask of the ref names.
@@ -54,15 +65,21 @@ type refAsk struct {
 	kind *workspace.Kind
 }
 
-// A refKey finds an ask of the ref by its kind and its id or text. Without a kind, it finds one that wants a tool which has gone.
+// A refKey finds an ask of the ref by its kind and its id or text. Without a kind, it finds one that has left its kind or whose tool has gone.
 type refKey struct{ kind, id, text string }
 
 func (p *Plan) indexRefAsks() map[refKey]refAsk {
-	index := map[refKey]refAsk{}
+	index, kept := map[refKey]refAsk{}, map[refKey]bool{}
+	for _, k := range p.Kinds {
+		for _, ask := range k.Asks {
+			kept[refKey{kind: k.Name, text: ask.Text}] = true
+		}
+	}
 	for _, old := range p.ref.Workspace.Kinds {
 		for _, ask := range slices.Backward(old.Asks) {
-			index[refKey{kind: old.Name, id: ask.ID}], index[refKey{kind: old.Name, text: ask.Text}] = refAsk{ask, old}, refAsk{ask, old}
-			if slices.ContainsFunc(ask.WantedTools(), p.isGone) {
+			byText := refKey{kind: old.Name, text: ask.Text}
+			index[refKey{kind: old.Name, id: ask.ID}], index[byText] = refAsk{ask, old}, refAsk{ask, old}
+			if len(ask.MustPick) > 0 && !kept[byText] || slices.ContainsFunc(ask.WantedTools(), p.isGone) {
 				index[refKey{text: ask.Text}] = refAsk{ask, old}
 			}
 		}
@@ -70,36 +87,27 @@ func (p *Plan) indexRefAsks() map[refKey]refAsk {
 	return index
 }
 
-// isRedescribed reports whether a tool's description differs between the two sides, or one of them lacks it.
-func (p *Plan) isRedescribed(name string) bool {
-	now, old := p.Work.Side.Catalog.Tool("", name), p.ref.side.Catalog.Tool("", name)
-	return (now == nil) != (old == nil) || now != nil && now.Spec.Description != old.Spec.Description
+// refAskOf returns the ref's version of an ask, or the zero refAsk. The words count for more than the id, which may be only a number.
+func (p *Plan) refAskOf(k *Kind, ask *trial.Ask) refAsk {
+	asks := p.ref.asks
+	byID := asks[refKey{kind: k.Name, id: ask.ID}]
+	if byID.Ask != nil && byID.Text == ask.Text {
+		return byID
+	}
+	return cmp.Or(asks[refKey{kind: k.Name, text: ask.Text}], asks[refKey{text: ask.Text}], byID)
 }
 
-// asTheRefWroteIt returns the ref's ask of the same id or text, or nil. If that expects the same, it has today's words. It does so if that ask
-// wants a tool which has gone, if its job has moved from one redescribed tool to another, or if today's is reworked and wants the same tools.
-// One that was only corrected to want others would fail the ref for doing right.
-func (p *Plan) asTheRefWroteIt(k *Kind, ask *trial.Ask, reworked bool) *trial.Ask {
-	asks := p.ref.asks
-	old := cmp.Or(asks[refKey{kind: k.Name, id: ask.ID}], asks[refKey{kind: k.Name, text: ask.Text}], asks[refKey{text: ask.Text}])
-	if old.Ask == nil {
-		return nil
-	}
+// asWritten returns the ref's version of an ask, ready to be played there. If it expects the same, it has today's words.
+func (p *Plan) asWritten(k *Kind, ask *trial.Ask, old refAsk) *trial.Ask {
 	written := *old.Ask
-	then, now := written.WantedTools(), ask.WantedTools()
-	retargeted := !slices.Equal(then, now)
-	moved := retargeted && slices.ContainsFunc(then, p.isRedescribed) && slices.ContainsFunc(now, p.isRedescribed)
-	if !moved && !slices.ContainsFunc(then, p.isGone) && (!reworked || retargeted) {
-		p.ref.rewritten[ask] = retargeted
-		return nil
-	}
-	sameDemands := namelessDigest(&written) == namelessDigest(ask.Ask)
-	if p.ref.rewritten[ask] = !sameDemands || written.Text != ask.Text; sameDemands {
-		written.Text = ask.Text
+	if namelessDigest(&written) != namelessDigest(ask.Ask) {
+		p.ref.rewritten[ask] = true
+	} else if written.Text != ask.Text {
+		p.ref.rewritten[ask], written.Text = true, ask.Text
 	}
 	written.Results = maps.Clone(written.Results).FollowedBy(old.kind.Results)
 	was := trial.NewAsks([]*workspace.Ask{&written})[0]
-	if old.kind.Name != k.Name && p.ref.side.Catalog.Kind(old.kind.Name) != nil {
+	if was.Takers = ask.Takers; old.kind.Name != k.Name && p.ref.side.Catalog.Kind(old.kind.Name) != nil {
 		was.Home = old.kind.Name
 	}
 	return was

@@ -110,7 +110,7 @@ func (p *Plan) planExamination(k *Kind) {
 			k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 		}
 	}
-	x := &trial.Examination{Kind: k.entry, AcceptsLoss: p.force}
+	x := &trial.Examination{Kind: k.entry, AcceptsLoss: p.force, NamesOnly: map[*trial.Ask]bool{}}
 	asks := k.pick(func(ask *trial.Ask) bool { return playable(ask) && isNew(ask) })
 	if !k.narrowed && (len(held) == 0 || floorOnRecord || !p.surelyAboveFloor(k, isNew)) {
 		asks, x.Floor = k.pick(playable), p.rules.kind(floorOnRecord)
@@ -134,7 +134,7 @@ func (p *Plan) planExamination(k *Kind) {
 		}
 	}
 	p.planWatches(k, x)
-	p.planReturnedTools(k, x)
+	p.planMovedAsks(k, x)
 	k.exam, p.Work.Examinations = x, append(p.Work.Examinations, x)
 }
 

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/thinkyeval/thinkyeval/internal/model"
 
 	"github.com/thinkyeval/thinkyeval/internal/gate"
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
@@ -28,6 +31,7 @@ type world struct {
 	events  []versions.Event
 	history versions.History
 	model   *testspace.Noisy
+	other   model.Model // plays in its place, if set
 	runs    int
 }
 
@@ -86,7 +90,7 @@ func (w *world) price(input float64) {
 }
 
 func (w *world) input() gate.Input {
-	e := &endpoint.Endpoint{Name: "main", Config: w.ws.Platform.Models["main"], Model: w.model}
+	e := &endpoint.Endpoint{Name: "main", Config: w.ws.Platform.Models["main"], Model: cmp.Or[model.Model](w.other, w.model)}
 	return gate.Input{Workspace: &w.ws, Model: "main", Find: func(string) (*endpoint.Endpoint, error) { return e, nil }, History: w.history}
 }
 

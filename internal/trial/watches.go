@@ -22,10 +22,17 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 	if len(x.Watches) == 0 {
 		return nil
 	}
-	changed := slices.DeleteFunc(x.unharmed(), func(s askScene) bool { return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID })
+	unharmed := x.unharmed()
+	changed := slices.DeleteFunc(slices.Clone(unharmed), func(s askScene) bool { return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID })
 	var open []openWatch
 	for _, w := range slices.Backward(x.Watches) {
-		askScenes := slices.DeleteFunc(slices.Clone(changed), func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) })
+		isOutside := func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) }
+		askScenes := slices.DeleteFunc(slices.Clone(changed), isOutside)
+		if w.Before != nil {
+			askScenes = slices.DeleteFunc(slices.Clone(unharmed), func(s askScene) bool {
+				return isOutside(s) || w.Before.Trial(s.Ask, x.Scene(s.batch, s.Ask), Scoring{}).ID == s.Series.Trial.ID
+			})
+		}
 		if len(askScenes) == 0 {
 			continue
 		}

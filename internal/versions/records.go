@@ -93,26 +93,24 @@ type Texts struct {
 	MinPassRate float64 `json:"min_pass_rate"`
 	// Demands lets a report flag the asks that were later removed or weakened.
 	Demands Demands `json:"demands"`
-	// AskedOf holds, by tool, the short digests of the words of the asks that wanted it first.
+	// AskedOf holds, by tool, the short digests of the words of the asks that wanted it ahead of the kind's other tools.
 	AskedOf map[string]Digests `json:"asked_of,omitempty"`
 	// EarlierNames are those under which the kind has passed before.
 	EarlierNames []string `json:"earlier_names,omitempty"`
 	// Dropped are the latest asks that were deleted while they had a failure on record.
 	Dropped Digests `json:"dropped,omitempty"`
-	// Former are the latest tools that earlier passes had and this one lacks.
+	// Former are the latest tools that earlier passes had and this one lacks, or that they had with asks which this one lacks.
 	Former []FormerTool `json:"former,omitempty"`
 }
 
 // A FormerTool is a tool as it last passed, with the guide that its kind had then.
 type FormerTool struct {
-	Tool  workspace.Tool `json:"tool"`
-	Guide string         `json:"guide,omitempty"`
-	Job   string         `json:"job"`             // its name without its kind's prefix
-	Asked Digests        `json:"asked,omitempty"` // as in AskedOf
-	// Lost is set if the kind still has the tool, but passed only by dropping asks on which it had lost to this text.
-	Lost      bool      `json:"lost,omitempty"`
-	At        time.Time `json:"at"`        // of that pass
-	Assistant string    `json:"assistant"` // its digest then
+	Tool      workspace.Tool `json:"tool"`
+	Guide     string         `json:"guide,omitempty"`
+	Job       string         `json:"job"`             // its name without its kind's prefix
+	Asked     Digests        `json:"asked,omitempty"` // as in AskedOf
+	At        time.Time      `json:"at"`              // of that pass
+	Assistant string         `json:"assistant"`       // its digest then
 }
 
 // AssistantTexts is what an assistant told the model. It names no URL, command or variable, so
