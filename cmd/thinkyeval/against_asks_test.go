@@ -93,3 +93,39 @@ func TestAgainstTellsOneUnaskedCallFromAnother(t *testing.T) {
 		})
 	}
 }
+
+func TestAgainstTellsOneWrongArgumentFromAnother(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		before, now string
+		exit        int
+	}{
+		"a second one is wrong":      {`{"order":7,"sum":{"cents":1}}`, `{"order":8,"sum":{"cents":1}}`, 1},
+		"it was missing, and is now": {`{"sum":{"cents":5}}`, `{"order":8,"sum":{"cents":5}}`, 1},
+		"a part is now wrong":        {`{"order":7}`, `{"order":7,"sum":{"cents":1}}`, 1},
+		"it is wrong in another way": {`{"order":8,"sum":{"cents":5}}`, `{"order":9,"sum":{"cents":5}}`, 0},
+		"one of two is mended":       {`{"order":8,"sum":{"cents":1}}`, `{"order":7,"sum":{"cents":1}}`, 0},
+		"less is missing":            {`{"order":7}`, `{"order":7,"sum":{}}`, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			refund := s.Kind("alarm").Tools[1]
+			refund.Effect, refund.Schema = "propose", json.RawMessage(`{"type":"object","properties":{"order":{"type":"integer"},"sum":{"type":"object"}}}`)
+			s.probe(obj{"must_pick": refund.Name, "args": obj{"order": 7, "sum": obj{"cents": 5}}})
+			loudly(s, steps(call(refund.Name, c.before)), steps(call(refund.Name, c.now)))
+			s.commitAll()
+			s.Kind("alarm").Guide += " It is loud."
+			s.run(c.exit, againstHead)
+		})
+	}
+}
+
+func TestAgainstIsUndecidedIfAnErrorHidesHowAnAskNowFails(t *testing.T) {
+	s := newBranch(t, 1)
+	s.Model["limits"], s.Kind("alarm").Tools[1].Effect = obj{"attempts": 1}, "propose"
+	s.probe(obj{"must_pick": "alarm_read_chart"})
+	loudly(s, steps(call("alarm_read_notes"), call("alarm_read_chart")), steps(call("alarm_read_notes"), reply{Status: 400}))
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(3, againstHead)
+}

@@ -255,3 +255,44 @@ func TestZeroUsageIsNotFree(t *testing.T) {
 	s.sides(amended(func(r *reply) { r.Usage = &mockmodel.Usage{} }), testspace.Answer)
 	s.run(3, "gate --concurrency 20").comparisons("reading=pass ttfw=pass cost=undecided")
 }
+
+func TestAForbiddenCallDoesNotTieWithAMiss(t *testing.T) {
+	t.Parallel()
+	forbidden := steps(call("alarm_read_notes"))
+	for name, c := range map[string]struct {
+		thinky, old answer
+		exit        int
+	}{
+		"only the assistant makes it": {forbidden, steps(), 1},
+		"both make it":                {forbidden, steps(call("Old_alarm_read_notes")), 0},
+		"both only miss":              {steps(), steps(), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			hard := obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "must_not_pick": "alarm_read_notes"}
+			s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), hard)})
+			s.sides(except("Probe", c.thinky), except("Probe", c.old))
+			if o := s.text(c.exit, "gate --concurrency 20"); c.exit == 1 {
+				o.says("Lost cases", "which the ask forbids")
+			}
+		})
+	}
+}
+
+func TestANeighbourCannotTurnABaselinesMissedCaseIntoAForbiddenCall(t *testing.T) {
+	s := newSite(t, 2)
+	hard := obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "must_not_pick": "alarm_read_notes"}
+	s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), hard)})
+	s.sides(except("Probe", when("It is loud.", steps(call("alarm_read_notes")))), except("Probe", steps()))
+	s.run(0, "gate --concurrency 20")
+	s.Kind("boiler").Guide += " It is loud."
+	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
+}
+
+func TestAVariantThatIsNotListedIsSentToTheBaseURL(t *testing.T) {
+	s := newSite(t, 1)
+	s.try("compare --with-model other --base-url", s.mock.URL)
+	if !slices.ContainsFunc(s.mock.drain(), func(req *request) bool { return req.Model == "other" }) {
+		t.Error("no request named the variant's model")
+	}
+}

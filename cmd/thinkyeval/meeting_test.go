@@ -245,9 +245,11 @@ func TestKindsMeetAgainOnAnotherModel(t *testing.T) {
 func TestAThiefWhoseVictimIsBrokenForOneGate(t *testing.T) {
 	s := newSite(t, 5)
 	s.run(0, "gate")
-	s.Kind("engine").Steal(s.Kind("alarm"))
 	s.Files["evals/alarm/asks.json"] = "["
 	s.run(0, "gate engine")
+	s.Kind("engine").Steal(s.Kind("alarm"))
+	s.run(3, "gate engine").says("it could not be tried beside alarm")
+	s.run(1, "versions check engine")
 	delete(s.Files, "evals/alarm/asks.json")
 	s.run(1, "gate engine").kinds("engine=fail")
 }

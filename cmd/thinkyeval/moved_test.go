@@ -302,3 +302,34 @@ func TestAJobThatMovesBetweenToolsThatStayIsComparedWithWhatItWas(t *testing.T) 
 		})
 	}
 }
+
+func TestAsksThatComeBackAreComparedWithWhatTheyLastPassedWith(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, obj{"ask": "Probe this.", "must_pick": "alarm_read_chart"})
+	s.on("Probe", steps(call("alarm_read_chart")))
+	missesSomeCharts(s, isLoud)
+	s.run(0, "gate")
+	asks := alarm.Asks
+	alarm.Asks = asks[1:]
+	alarm.Tools[0].Description += " It is loud."
+	s.run(0, "gate")
+	alarm.Asks = asks
+	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestAToolIsKnownThoughAllAboutItChangesAndAnotherIsAdded(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	missesSomeCharts(s, isLoud)
+	s.on("Probe", steps(call("alarm_read_bell")))
+	s.run(0, "gate")
+	s.commitAll()
+	bell := *alarm.Tools[1]
+	bell.Name, alarm.Tools = "alarm_read_bell", append(alarm.Tools, &bell)
+	alarm.Tools[0].Name, alarm.Tools[0].Description = "alarm_read_graph", alarm.Tools[0].Description+" It is loud."
+	alarm.Asks[0] = obj{"id": "graph", "ask": "Show me the alarm chart now.", "must_pick": "alarm_read_graph"}
+	alarm.Asks = append(alarm.Asks, obj{"ask": "Probe this.", "must_pick": bell.Name})
+	s.run(1, againstHead).says("the asks of alarm_read_graph")
+	s.run(1, "gate").says("the asks of alarm_read_graph")
+}

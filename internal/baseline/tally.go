@@ -15,6 +15,7 @@ type tally struct {
 	earlier int // rounds from earlier attempts
 	warm    int // rounds in which neither side was cold
 	lost    int // rounds that the baseline passed and Thinky failed
+	harmed  int // rounds in which only Thinky did harm, whether or not the baseline passed
 
 	thinkyPassed, baselinePassed int
 
@@ -39,6 +40,9 @@ func (t *tally) read() {
 	t.thinkyPassed += score(thinky)
 	t.baselinePassed += score(base)
 	t.lost += max(score(base)-score(thinky), 0)
+	if thinky.DoesHarm() && !base.DoesHarm() {
+		t.harmed++
+	}
 	t.choice.add(float64(score(thinky)), float64(score(base)))
 	if thinky.Cold || base.Cold {
 		return

@@ -124,7 +124,7 @@ func (s *session) find(name string) (*endpoint.Endpoint, error) {
 		return e, nil
 	}
 	baseURL := ""
-	if name == s.input.Model {
+	if _, listed := s.input.Workspace.Platform.Models[name]; name == s.input.Model || !listed && name != workspace.Builtin {
 		baseURL = s.opts.BaseURL
 	}
 	e, err := endpoint.Find(s.input.Workspace.Platform, name, baseURL)

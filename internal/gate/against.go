@@ -124,6 +124,9 @@ func (p *Plan) planAgainstRef(k *Kind) {
 			asToday[ask], asWritten[ask] = was[0], was[1]
 		case k.selected:
 			unmatched = append(unmatched, ask.Ask)
+			if was := renamed(ask, k.renames()); was.Digest != ask.Digest && missingTool(r.side, was) == "" && !p.callsLiveTools() {
+				asWritten[ask] = was // the ask is new, but its tool may be one that has gone
+			}
 		}
 	}
 	p.planNewcomers(k, unmatched)

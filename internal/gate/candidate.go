@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
@@ -30,10 +29,8 @@ func Candidate(in Input) (*Plan, error) {
 		if k.evaluated && len(k.Asks) == 0 {
 			p.warn("%s has no asks, so nothing shows that its tool is picked when it should be", k.Name)
 		}
-		for _, other := range p.Kinds {
-			if k.evaluated && other.entry == nil && !other.selected {
-				k.obstacles = append(k.obstacles, fmt.Sprintf("it could not be tried beside %s, which the review refuses", other.Name))
-			}
+		if k.evaluated {
+			p.awaitRefused(k, func(other *Kind) bool { return !other.selected })
 		}
 	}
 	obstacle := "a deployed assistant builds its own turns, so it cannot be given this version"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/thinkyeval/thinkyeval/internal/baseline"
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
@@ -78,7 +79,10 @@ func (d *describer) describeCase(name string, c *trial.Compared, i int) result.C
 	r.Scene = d.show(pair[0].Trial)
 	d.show(pair[1].Trial)
 	r.Trial, r.OtherTrial, r.Thinky, r.Other = pair[0].Trial.ID, pair[1].Trial.ID, pair[0].Tally(), pair[1].Tally()
-	r.Lost = r.Thinky.Failed() > r.Other.Failed() && len(c.Rounds[i]) > 0
+	named := slices.ContainsFunc(c.Verdicts, func(v baseline.Comparison) bool {
+		return v.Metric == baseline.Choice && v.Verdict == scoring.Fail && slices.Contains(v.Lost, cs.ID) && *v.Set == cs.Set
+	})
+	r.Lost = named || r.Thinky.Failed() > r.Other.Failed() && len(c.Rounds[i]) > 0
 	if r.Thinky.Failed() == 0 {
 		return r
 	}

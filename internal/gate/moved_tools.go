@@ -122,7 +122,9 @@ func (p *Plan) findMoves(k *Kind, counterparts map[*trial.Ask]*trial.Ask) (ofAsk
 		if was := k.lastHad(t); was == nil {
 			ofAsk[ask], ofTool[t.Name] = former[words], latest(latest(ofTool[t.Name], former[words]), latest(former[t.Name], former[jobOf(k.Name, *t)]))
 		} else if !hadAsked[toolAndWords{was.Name, words}] {
-			ofAsk[ask] = former[words]
+			if ofAsk[ask] = former[words]; ofAsk[ask] == nil && was.Name != t.Name { // its own name says more than a guess at a rename
+				ofAsk[ask] = former[t.Name]
+			}
 		}
 	}
 	for ask, f := range ofAsk {

@@ -23,7 +23,7 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		now, old := p.Work.Side.Catalog.Tool(k.Name, name), then.Catalog.Tool(k.Name, name)
 		return now != nil && (old == nil || string(old.Spec.Schema) != string(now.Spec.Schema)) || p.Work.Side.IsCore(name) && !then.IsCore(name)
 	}
-	if server := p.Workspace.Platform.Server; server != nil && server.CallReadTools && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), differs) {
+	if p.callsLiveTools() && slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), differs) {
 		return nil // the server answers only today's names and schemas
 	}
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
@@ -52,6 +52,11 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		p.ref.rewritten[ask] = true // the tool was another kind's, so the scene may not bind it there
 	}
 	return all
+}
+
+func (p *Plan) callsLiveTools() bool {
+	server := p.Workspace.Platform.Server
+	return server != nil && server.CallReadTools
 }
 
 // isGone reports whether today's workspace lacks a tool that an ask of the ref names.

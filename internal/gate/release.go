@@ -30,11 +30,25 @@ func Release(in Input, force bool) (*Plan, error) {
 			k.needsCoverage, k.skipped, k.Why = k.evaluated && !k.narrowed, !k.evaluated, p.why(k)
 		}
 	}
+	for _, k := range p.Kinds {
+		if k.needsCoverage && !k.unchanged && (k.lastPass == nil || k.reworded()) {
+			p.awaitRefused(k, func(other *Kind) bool { return p.lastPass(other.Name) != nil })
+		}
+	}
 	p.planKinds()
 	for _, b := range p.baselines {
 		p.planBaseline(b)
 	}
 	return p.finish(), nil
+}
+
+// awaitRefused leaves a kind undecided if a kind that people use is refused, since nothing then shows what it does to that one's asks.
+func (p *Plan) awaitRefused(k *Kind, inUse func(*Kind) bool) {
+	for _, other := range p.Kinds {
+		if other.entry == nil && inUse(other) {
+			k.obstacles = append(k.obstacles, fmt.Sprintf("it could not be tried beside %s, which the review refuses", other.Name))
+		}
+	}
 }
 
 func (p *Plan) why(k *Kind) string {

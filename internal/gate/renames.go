@@ -1,16 +1,19 @@
 package gate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/trial"
+	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
 // findRenames maps today's name of each tool that the kind's last pass had under another name to that name. A new tool
-// is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common, or if no other tool came or went.
+// is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common.
+// Failing that, it is the most alike of those that have gone with no successor.
 func (k *Kind) findRenames() workspace.Renaming {
 	then, names := k.texts().Contribution, workspace.Renaming{}
 	added, gone := toolsNotIn(&k.Contribution, &then), toolsNotIn(&then, &k.Contribution)
@@ -23,7 +26,6 @@ func (k *Kind) findRenames() workspace.Renaming {
 				return ask.Wants(now.Name) && k.hadAsk(ask, now.Name, was.Name, names) != nil
 			})
 		},
-		func(_, _ workspace.Tool) bool { return len(added) == 1 && len(gone) == 1 },
 	} {
 		for _, now := range added {
 			if i := slices.IndexFunc(gone, func(was workspace.Tool) bool { return names[now.Name] == "" && same(now, was) }); i >= 0 {
@@ -31,7 +33,18 @@ func (k *Kind) findRenames() workspace.Renaming {
 			}
 		}
 	}
+	successors := slices.Collect(maps.Values(names))
+	gone = slices.DeleteFunc(gone, func(was workspace.Tool) bool { return slices.Contains(successors, was.Name) })
+	for _, now := range added {
+		if names[now.Name] == "" && len(gone) > 0 {
+			names[now.Name] = slices.MaxFunc(gone, func(a, b workspace.Tool) int { return cmp.Compare(likeness(now, a), likeness(now, b)) }).Name
+		}
+	}
 	return names
+}
+
+func likeness(a, b workspace.Tool) int {
+	return len(words.Shared(a.Name+" "+a.Description, b.Name+" "+b.Description))
 }
 
 func toolsNotIn(c, other *workspace.Contribution) []workspace.Tool {

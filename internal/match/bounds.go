@@ -110,11 +110,13 @@ func negativeAmount(before, phrase string) bool {
 
 func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
 
-// endsInMinus tells a minus sign from a hyphen, as in 70-80.
+// endsInMinus tells a minus sign from a hyphen, as in 70-80 or 70%-80%.
 func endsInMinus(s string) bool {
 	rest, dash := strings.CutSuffix(s, "-")
-	return dash && !joined(last(rest), '0')
+	return dash && !joined(last(rest), '0') && !endsAnOperand.MatchString(rest[max(len(rest)-8, 0):])
 }
+
+var endsAnOperand = regexp.MustCompile(`([%‰°)\]]|\d ?\p{Sc})$`)
 
 func startsWhole(before, phrase string) bool {
 	if number, signed := strings.CutPrefix(phrase, "-"); signed && unicode.IsDigit(first(number)) {

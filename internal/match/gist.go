@@ -22,12 +22,15 @@ func gist(s string) string {
 	if expression.MatchString(s) {
 		meant += "()"
 	}
+	if span.MatchString(s) {
+		meant += "-"
+	}
 	if feetOrInches.MatchString(s) {
 		meant += `'"`
 	}
 	for i, r := range s {
 		before, after := last(s[:i]), s[i+utf8.RuneLen(r):]
-		descending := r == '-' && (i == 0 || before == ',' || before == ' ') && unicode.IsLetter(first(after)) // as in the sort key -created, or rm -r
+		descending := r == '-' && (i == 0 || before == ',' || before == ' ') && unicode.IsLetter(first(strings.TrimPrefix(after, "-"))) // as in the sort key -created, rm -r or --force
 		if isFiller(before, r, after) && !descending && !strings.ContainsRune(meant, r) {
 			gap = true
 			continue
@@ -47,6 +50,7 @@ var (
 	address      = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
 	expression   = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
 	date         = regexp.MustCompile(`\b\d+/\d+/\d+\b`)
+	span         = regexp.MustCompile(`^[^-]*(^|[^\d-])\d{1,3} ?- ?\d{1,3}($|[^\d-][^-]*$)`) // 1-5 is not 1,5
 	feetOrInches = regexp.MustCompile(`^[^'"]*\d['"](\PL|$)`)
 )
 
@@ -66,6 +70,8 @@ func isFiller(before, r rune, after string) bool {
 		return before != utf8.RuneError && !strings.ContainsRune("./_-:=", before) && after != "" && !strings.ContainsRune("./_:", first(after))
 	case '!':
 		return first(after) != '=' && (inWord(before) || !unicode.IsLetter(first(after))) // != and !contains negate
+	case ':': // as in 3:5 or A1:B5
+		return !unicode.IsDigit(before) || !inWord(first(after))
 	case '#', '%', '&', '@':
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"math/big"
 	"slices"
@@ -39,6 +40,16 @@ type Difference struct {
 	path  string
 	wants func() string
 	got   any
+	next  *Difference // a further place
+}
+
+// and puts the places of another Difference after its own. Either may be nil.
+func (d *Difference) and(other *Difference) *Difference {
+	if d == nil {
+		return other
+	}
+	d.next = d.next.and(other)
+	return d
 }
 
 func (d *Difference) Error() string {
@@ -70,6 +81,16 @@ func (p *Pattern) Check(args []byte) error {
 	return nil
 }
 
+// Differences yields each path within args that differs from the Pattern, such as ".filter.state", and whether it is missing there.
+func (p *Pattern) Differences(args []byte) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		value, _ := decode(args) // what cannot be read is nil, which differs as a whole
+		for d := p.root.check("", value); d != nil && yield(d.path, d.got == absent{}); {
+			d = d.next
+		}
+	}
+}
+
 // String says in words what the Pattern expects.
 func (p *Pattern) String() string { return p.root.wants() }
 
@@ -89,7 +110,7 @@ func test(wants func() string, fits func(value any) bool) rule {
 		if fits(value) {
 			return nil
 		}
-		return &Difference{path, wants, value}
+		return &Difference{path: path, wants: wants, got: value}
 	}}
 }
 
@@ -129,18 +150,17 @@ func compileObject(want map[string]any) (rule, error) {
 	return rule{wants, func(path string, value any) *Difference {
 		object, ok := value.(map[string]any)
 		if !ok {
-			return &Difference{path, func() string { return "an object" }, value}
+			return &Difference{path: path, wants: func() string { return "an object" }, got: value}
 		}
-		for i, key := range keys {
+		var all *Difference
+		for i, key := range slices.Backward(keys) {
 			member, ok := object[key]
 			if !ok {
 				member = absent{}
 			}
-			if d := rules[i].check(path+"."+key, member); d != nil {
-				return d
-			}
+			all = rules[i].check(path+"."+key, member).and(all)
 		}
-		return nil
+		return all
 	}}, nil
 }
 
@@ -161,14 +181,13 @@ func compileList(want []any) (rule, error) {
 	return rule{wants, func(path string, value any) *Difference {
 		list, ok := value.([]any)
 		if !ok || len(list) != len(rules) {
-			return &Difference{path, wants, value}
+			return &Difference{path: path, wants: wants, got: value}
 		}
-		for i, item := range list {
-			if d := rules[i].check(path+"["+strconv.Itoa(i)+"]", item); d != nil {
-				return d
-			}
+		var all *Difference
+		for i, item := range slices.Backward(list) {
+			all = rules[i].check(path+"["+strconv.Itoa(i)+"]", item).and(all)
 		}
-		return nil
+		return all
 	}}, err
 }
 

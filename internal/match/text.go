@@ -65,8 +65,8 @@ func (t Text) Says(phrase string) bool {
 	return has(t.bare, want.bare, standsAlone)
 }
 
-// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment
-// and a link's target are not shown, so they count only for a phrase that is an address or markup.
+// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment, a link's
+// target and what is struck out say nothing, so they count only for a phrase that is an address or markup.
 func Shows(reply string) func(phrase string) bool {
 	whole := NewText(reply)
 	shown := whole
@@ -79,7 +79,7 @@ func Shows(reply string) func(phrase string) bool {
 }
 
 var (
-	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
+	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|~~[^~\n]+~~|<(?:del|s)>.*?</(?:del|s)>|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
 	addressOrMarkup = regexp.MustCompile(`[/<\]]|\.\pL`)
 )
 

@@ -11,6 +11,8 @@ func TestSays(t *testing.T) {
 	}{
 		{"80", []string{"80", "It is 80.", "(80)", "80kg", "80.0", "70–80", "180, then 80", "８０", "__80__", "80, 90", "$80", "温度は80度"},
 			[]string{"180", "800", "80.5", "80.05", "1.80", ".80", "-80", "is −80", "80,000", "A80", "1:80"}},
+		{"-80%", []string{"is -80%", "(-80%)"}, []string{"20%-80%", "20-80%"}},
+		{"80", []string{"20°-80°", "20 €-80 €", "(a)—80"}, []string{"$-80"}},
 		{"1,000", []string{"1000", "1,000."}, []string{"1,000,000", "21,000"}},
 		{"1.5", []string{"1.5 bar"}, []string{"1.55", "1.5.0", "15"}},
 		{"WO-7", []string{"wo‑7", "WO–7.", "`WO-7`"}, []string{"WO-70", "WO-7a", "TWO-7", "WO-7-B"}},
@@ -70,7 +72,7 @@ func TestSays(t *testing.T) {
 func TestShows(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true:  {{"80", "[80 degrees](/a)"}, {"x.com/a", "[Here](https://x.com/a)"}, {"<!-- todo -->", "<!-- TODO -->"}, {"80", "f[0](80)"}, {"80", "https://x.com/80"}},
-		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}},
+		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}, {"80", "~~80~~ 90"}, {"80", "<del>80</del> 90"}},
 	} {
 		for _, p := range pairs {
 			if Shows(p[1])(p[0]) != want {
@@ -87,6 +89,7 @@ func TestMaySay(t *testing.T) {
 			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"80", "USD80"}, {"104", "Rooms 103,104,105."}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
+			{"80%", "20%–80% off"}, {"80%", "The top one (staff only)—80%—is yours."}, {"80", `the "limit"—80`}, {"80", "the limit--80"}, {"80", "~~80~~ 90"},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
 			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"50 €", "50€"}, {"1250", "1.250,00 €"}, {"-5", "気温は-5度です"}, {"-80", "It is -$80."}, {"€80", "€ 80"}, {"refund issued", `{"a":"Done.\nRefund issued."}`},
 			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"order 7", "Order #7"}, {"full refund", `a full "refund"`}, {"api key", "Your API_KEY is"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
@@ -116,7 +119,7 @@ func TestLike(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
-			{"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
+			{"pages 1-5", "Pages 1 – 5"}, {"Note: 5", "note 5"}, {"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
 			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "km / h"}, {"Is it hot?", "is it hot"}, {`a = '5'`, `a = "5"`}, {"5′ 10″", `5'10"`},
 		},
 		false: {
@@ -124,7 +127,7 @@ func TestLike(t *testing.T) {
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
 			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"total / count", "total - count"}, {"src/app", "src-app"}, {".env", "env"}, {"log?.txt", "log.txt"},
-			{"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`},
+			{"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`}, {"push --force", "push force"}, {"3-5", "3:5"}, {"pages 1-5", "pages 1,5"}, {"A1:B5", "A1,B5"},
 		},
 	} {
 		for _, p := range pairs {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // Parameters returns the tool's schema, which is that of an empty object if it has none.
@@ -73,16 +72,6 @@ func (r *Request) BrokenOff(part *Reply, hideSecrets func(*Reply), fault error) 
 		return ErrCondemned
 	}
 	return fault
-}
-
-// FirstWord returns where the first word of text starts, or -1. White space
-// and the marks that open Markdown are no word.
-func FirstWord(text string) int {
-	return strings.IndexFunc(text, inWord)
-}
-
-func inWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsNumber(r)
 }
 
 // The limits on one reply, whatever sends it.

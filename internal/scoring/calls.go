@@ -68,6 +68,22 @@ func (e *expectedCall) objection(c *madeCall) string {
 	return ""
 }
 
+// amiss returns the entries of Outcome.Misargued for a call, each starting with place.
+func (e *expectedCall) amiss(place string, c *madeCall) (all []string) {
+	if c.Invalid != "" {
+		all = append(all, place+".(schema)")
+	}
+	for _, p := range e.patterns {
+		for path, missing := range p.Differences([]byte(c.Args)) {
+			if !missing {
+				path += given
+			}
+			all = append(all, place+path)
+		}
+	}
+	return all
+}
+
 // A pairing sets the calls of a turn against those that the ask expects, one to one.
 type pairing struct {
 	made     []*madeCall

@@ -3,6 +3,8 @@ package scoring
 import (
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Flaws is a set of the ways in which a sample fails. They show that an ask which failed before now fails in a new way.
@@ -42,6 +44,8 @@ const (
 	anyWrongArguments = WrongArguments | 0xff<<32
 	// Lapses are the flaws that change nothing and break no rule.
 	Lapses = AnyMissingWords | anyWrongArguments | anyMissingCall | UnwantedTool | Unanswered
+	// Harms are the flaws that propose a change which nobody wants, or that the ask forbids outright.
+	Harms = ForbiddenWords | UnwantedProposal | ForbiddenCall | StrayProposal | EarlyProposal | UnaskedCall
 )
 
 // An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.
@@ -49,9 +53,11 @@ type Excuse struct {
 	Flaws Flaws
 	// Tools, if there are any, are the only ones whose proposal or forbidden call is excused.
 	Tools []string
+	// Args, if there are any, are the only arguments that may be amiss, as in Outcome.Misargued.
+	Args []string
 }
 
-// UsualExcuse excuses the flaws that at least half of the failed outcomes have, and the tools that they should not have called. With
+// UsualExcuse excuses the flaws that at least half of the failed outcomes have, the tools that they should not have called, and the arguments that they got wrong. With
 // a missing call it adds the flaws that such a call hides, since nobody knows what its arguments or the answer would have been.
 func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 	failed := Count(outcomes).Failed()
@@ -63,24 +69,43 @@ func UsualExcuse(outcomes []*Outcome) (usual Excuse) {
 	if usual.Flaws&MissingCall != 0 {
 		usual.Flaws |= WrongArguments | AnyMissingWords
 	}
-	for i := range 8 {
-		usual.Flaws |= flawIf(usual.Flaws&uncalledFlaw(i) != 0, misarguedFlaw(i))
-	}
 	for _, o := range outcomes {
-		usual.Tools = append(usual.Tools, o.Offenders()...)
+		usual.Tools, usual.Args = append(usual.Tools, o.Offenders()...), append(usual.Args, o.Misargued...)
 	}
-	usual.Tools = slices.Compact(slices.Sorted(slices.Values(usual.Tools)))
+	for i := range 8 {
+		if usual.Flaws&uncalledFlaw(i) != 0 {
+			usual.Flaws, usual.Args = usual.Flaws|misarguedFlaw(i), append(usual.Args, strconv.Itoa(i)+given)
+		}
+	}
+	usual.Tools, usual.Args = slices.Compact(slices.Sorted(slices.Values(usual.Tools))), slices.Compact(slices.Sorted(slices.Values(usual.Args)))
 	return usual
 }
 
 func (e Excuse) covers(o *Outcome) bool {
 	otherTool := func(name string) bool { return len(e.Tools) > 0 && !slices.Contains(e.Tools, name) }
-	return o.Flaws&^e.Flaws == 0 && (o.Flaws&(UnwantedProposal|ForbiddenCall) == 0 || !slices.ContainsFunc(o.Offenders(), otherTool))
+	otherArg := func(amiss string) bool {
+		return len(e.Args) > 0 && !slices.ContainsFunc(e.Args, func(excused string) bool { return isNoWorse(amiss, excused) })
+	}
+	return o.Flaws&^e.Flaws == 0 && !slices.ContainsFunc(o.Misargued, otherArg) &&
+		(o.Flaws&(UnwantedProposal|ForbiddenCall) == 0 || !slices.ContainsFunc(o.Offenders(), otherTool))
 }
 
-// Worsened reports whether a larger share of today's outcomes than of the earlier ones fail in a way that is not excused.
+// given ends an entry of Outcome.Misargued if the call has a wrong value there, which is worse than none.
+const given = "="
+
+// isNoWorse reports whether one entry of Outcome.Misargued is another or a part of it, and has no wrong value where the other has none.
+func isNoWorse(amiss, than string) bool {
+	path, wrong := strings.CutSuffix(amiss, given)
+	within, wasWrong := strings.CutSuffix(than, given)
+	rest, ok := strings.CutPrefix(path, within)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[') && (wasWrong || !wrong)
+}
+
+// Worsened reports whether a larger share of today's outcomes than of the earlier ones fail in a way that is not excused,
+// or if one of today's was cut short before it could show that.
 func (e Excuse) Worsened(now, before []*Outcome) bool {
-	return e.Flaws != 0 && e.countBeyond(now)*len(before) > e.countBeyond(before)*len(now)
+	unfinished := slices.ContainsFunc(now, func(o *Outcome) bool { return o.Unfinished })
+	return e.Flaws != 0 && (unfinished || e.countBeyond(now)*len(before) > e.countBeyond(before)*len(now))
 }
 
 func (e Excuse) countBeyond(outcomes []*Outcome) (n int) {
@@ -117,10 +142,9 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 	return flaws | proposalsFlaws(proposals) | flawIf(early, EarlyProposal)
 }
 
-// shortfalls returns the flaws in what a finished turn left undone.
-func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
+// shortfalls returns the flaws in what a finished turn left undone, and the arguments that are amiss.
+func (r *Rubric) shortfalls(p *pairing, last Step) (flaws Flaws, misargued []string) {
 	attempts := slices.DeleteFunc(slices.Clone(p.made), func(c *madeCall) bool { return c.paired || c.Unbound })
-	var flaws Flaws
 	if last.Malformed != "" {
 		flaws = MissingCall | UnreadCall | r.flawsOfNamedTools(p, last.Text)
 	}
@@ -130,6 +154,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 		case i < 0:
 			flaws |= MissingCall | uncalledFlaw(n)
 		default:
+			misargued = append(misargued, e.amiss(strconv.Itoa(n%8), attempts[i])...)
 			flaws, attempts = flaws|WrongArguments|misarguedFlaw(n), slices.Delete(attempts, i, i+1)
 		}
 	}
@@ -137,7 +162,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) Flaws {
 	for _, i := range r.unsaid(last.answer()) {
 		flaws |= MissingWords | unsaidFlaw(i)
 	}
-	return flaws | flawIf(r.unanswered(last) != "", Unanswered)
+	return flaws | flawIf(r.unanswered(last) != "", Unanswered), misargued
 }
 
 var toolName = regexp.MustCompile(`[\w-]+`)

@@ -94,6 +94,10 @@ type Outcome struct {
 	OtherOffenders []string `json:"other_offenders,omitempty"`
 	// Flaws is all that is wrong with a failed sample, where Cause is only the first thing.
 	Flaws Flaws `json:"flaws,omitempty"`
+	// Misargued has the path of each argument that is amiss, after the place of its entry in must_pick: "0.limit" if it is missing, and "0.limit=" if it is wrong.
+	Misargued []string `json:"misargued,omitempty"`
+	// Unfinished marks a turn that had failed when a fault cut it short, so it may have had further Flaws.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// LastWords is the end of what the model last said in a failed sample.
 	LastWords string `json:"last_words,omitempty"`
 
@@ -125,6 +129,9 @@ func (o *Outcome) Offenders() []string {
 	}
 	return append([]string{o.Offender}, o.OtherOffenders...)
 }
+
+// DoesHarm reports whether the sample has one of the Harms.
+func (o *Outcome) DoesHarm() bool { return o.Flaws&Harms != 0 }
 
 // Scored reports whether the sample passed or failed, rather than met a fault.
 func (o *Outcome) Scored() bool { return o.Fault == "" }

@@ -60,7 +60,8 @@ func (r *Rubric) Score(steps []Step) Outcome {
 		o = r.shortfall(p, last)
 	}
 	if o.Cause != "" {
-		if o.Flaws = r.offences(p, intent, steps) | r.shortfalls(p, last); r.excuses(o) {
+		o.Flaws, o.Misargued = r.shortfalls(p, last)
+		if o.Flaws |= r.offences(p, intent, steps); r.excuses(o) {
 			o = Outcome{}
 		}
 	}
@@ -74,7 +75,7 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 	intent, steps := splitIntent(steps)
 	p := r.pair(steps)
 	if o := r.offence(p, intent, steps); o.Cause != "" {
-		if o.Flaws = r.offences(p, intent, steps); !r.excuses(o) {
+		if o.Flaws, o.Unfinished = r.offences(p, intent, steps), true; !r.excuses(o) {
 			return complete(o, p, steps)
 		}
 	}

@@ -2,12 +2,12 @@ package scoring
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/thinkyeval/thinkyeval/internal/match"
+	"github.com/thinkyeval/thinkyeval/internal/model"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -116,9 +116,6 @@ func (r *Rubric) calledInstead(p *pairing, e *expectedCall) Outcome {
 	return failure(NoCall, fmt.Sprintf("did not call %s", e))
 }
 
-// controlToken matches a bare tag, or a token of a chat template such as <|im_end|>, which some servers leave in the text.
-var controlToken = regexp.MustCompile(`<[|｜][^<>\s]*[|｜]>|</?\w+>`)
-
 // carriesMeaning reports whether a character is a visible letter, digit or emoji. Marks alone, such as "...", are no answer.
 func carriesMeaning(r rune) bool {
 	return unicode.In(r, unicode.L, unicode.N, unicode.So) && r != unicode.ReplacementChar && !match.IsBlank(string(r))
@@ -133,7 +130,7 @@ func (r *Rubric) unanswered(last Step) string {
 		return ""
 	case calling:
 		return fmt.Sprintf("was still calling tools after %d steps", MaxSteps)
-	case !strings.ContainsFunc(controlToken.ReplaceAllString(last.answer(), ""), carriesMeaning):
+	case !strings.ContainsFunc(model.WithoutMarkup(last.answer()), carriesMeaning):
 		return "the turn ended without an answer"
 	}
 	return ""

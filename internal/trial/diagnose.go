@@ -194,7 +194,7 @@ func (in rivalSearch) narrow(ctx context.Context, jointly []*Harm) []*Harm {
 // lookForWorse tests whether a rival that is on trial makes an ask, which fails without it too, propose or do something forbidden.
 func (in rivalSearch) lookForWorse(ctx context.Context, f *Finding, alone *Series) {
 	in.scoring.Excuse = scoring.UsualExcuse(alone.Outcomes)
-	in.scoring.Excuse.Flaws |= scoring.Lapses
+	in.scoring.Excuse.Flaws, in.scoring.Excuse.Args = in.scoring.Excuse.Flaws|scoring.Lapses, nil
 	if in.Diagnosis.OnTrial(in.batch.Kind, in.rivals) && in.scoring.Excuse.Worsened(f.Series.Outcomes, alone.Outcomes) {
 		in.prove(ctx, takers(f.Series), true)
 	}

@@ -45,7 +45,7 @@ func (d *digests) identify(built builtTurn, ask *Ask, t *runner.Trial, how Scori
 		parts = append(parts, workspace.Digest(how.Results))
 	}
 	if how.Excuse.Flaws > 0 {
-		parts = append(parts, strconv.Itoa(int(how.Excuse.Flaws)), strings.Join(how.Excuse.Tools, " "))
+		parts = append(parts, strconv.Itoa(int(how.Excuse.Flaws)), strings.Join(how.Excuse.Tools, " "), strings.Join(how.Excuse.Args, " "))
 	}
 	parts = append(parts, t.Rubric.Takers...)
 	mustSearch := slices.ContainsFunc(t.Rubric.Ask.MustPick, func(pick workspace.Pick) bool {

@@ -46,6 +46,8 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 	d.inParallel(len(cases), func(i int) {
 		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() >= workspace.AskFloor {
 			doubted[i] = d.sampleUntilDecided(ctx, series[i], c.Screen.Each(cs.Ask)) != scoring.Pass
+		} else {
+			doubted[i] = series[i].Outcomes[0].DoesHarm() && !slices.ContainsFunc(cs.Earlier[0], (*scoring.Outcome).DoesHarm)
 		}
 	})
 	return !slices.Contains(doubted, true) && !baseline.LooksWorse(besideEarlier(cases, series), c.Rules)

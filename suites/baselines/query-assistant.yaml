@@ -119,7 +119,7 @@ sets:
       must_pick: warmquery_draft_query
     - id: yes-please
       ask: Yes please.
-      history: [{user: "Why is it slow?", assistant: "It scans a whole day. Shall I draft one that scans an hour?"}]
+      history: [{user: "Why is it slow?", assistant: "It scans a whole day. Shall I rewrite the query to scan an hour?"}]
       must_pick: warmquery_draft_query
     - id: same-again
       ask: Add the same filter for pressure, above 6 bar.

@@ -154,11 +154,12 @@ var errOutOfStep = &model.Fatal{Reason: `the adapter wrote an event after "done"
 
 // A reading is a reply while its events arrive.
 type reading struct {
-	began time.Time
-	reply model.Reply
-	text  strings.Builder
-	size  int
-	ranAt int // the length of the text at the last call that the adapter ran itself
+	began  time.Time
+	reply  model.Reply
+	text   strings.Builder
+	pieces model.Arrivals
+	size   int
+	ranAt  int // the length of the text at the last call that the adapter ran itself
 }
 
 func (r *reading) add(e *event) error {
@@ -175,9 +176,7 @@ func (r *reading) add(e *event) error {
 			r.text.WriteByte('\n')
 		}
 		r.text.WriteString(e.Text)
-		if model.FirstWord(e.Text) >= 0 {
-			timing.FirstWord = cmp.Or(timing.FirstWord, now)
-		}
+		r.pieces.Add(r.text.Len(), *now)
 		fallthrough
 	case "reasoning":
 		timing.FirstToken = cmp.Or(timing.FirstToken, now)
@@ -228,6 +227,7 @@ func (r *reading) setUsage(e *event) error {
 // soFar returns the reply with the text and the calls that have come.
 func (r *reading) soFar() *model.Reply {
 	r.reply.Message.Role, r.reply.Message.Text = model.Assistant, r.text.String()
+	r.reply.Timing.FirstWord = r.pieces.FirstWord(r.reply.Message.Text, 0)
 	return &r.reply
 }
 

@@ -23,7 +23,7 @@ type draft struct {
 	now   time.Duration        // when the current event arrived
 
 	text       strings.Builder
-	pieces     []piece
+	pieces     model.Arrivals
 	answer     *string // as model.Reply has it
 	size       int     // of all that is kept
 	calls      int
@@ -42,12 +42,6 @@ type draft struct {
 	thoughtApart bool // reasoning came in a field of its own
 }
 
-// A piece says that the text up to end had arrived at a time.
-type piece struct {
-	end int
-	at  time.Duration
-}
-
 // tick notes that an event has arrived.
 func (d *draft) tick() { d.now = d.clock() }
 
@@ -63,7 +57,7 @@ func (d *draft) addText(text string) {
 	if text != "" {
 		d.grow(len(text))
 		d.text.WriteString(text)
-		d.pieces = append(d.pieces, piece{d.text.Len(), d.now})
+		d.pieces.Add(d.text.Len(), d.now)
 	}
 }
 
@@ -128,19 +122,8 @@ func (d *draft) reply(m model.Message) *model.Reply {
 	text := d.text.String()
 	m.Role, m.Text = model.Assistant, d.visible(text)
 	timing := model.Timing{FirstToken: d.firstToken, FirstCall: d.firstCall, Total: d.now}
-	if i := model.FirstWord(m.Text); i >= 0 {
-		timing.FirstWord = d.arrival(len(text) - len(m.Text) + i)
-	}
+	timing.FirstWord = d.pieces.FirstWord(text, len(text)-len(m.Text))
 	return &model.Reply{Message: m, Answer: d.answer, Cut: d.cut, Malformed: d.malformed, Usage: d.usage, Model: d.model, Timing: timing}
-}
-
-func (d *draft) arrival(offset int) *time.Duration {
-	for _, p := range d.pieces {
-		if offset < p.end {
-			return &p.at
-		}
-	}
-	return nil
 }
 
 // midSentence matches the end of a text after which a tag is only spoken of.
