@@ -31,8 +31,10 @@ func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 	if e.Relative == nil {
 		return cs
 	}
-	if cs.Staging = b.Staging; cs.askOf(1).Home != "" && b.Staging.IsOwn() {
-		cs.Scenes[1] = e.Before.Planner.Scene(e.Before.Catalog.Kind(cs.Counterpart.Home), cs.Counterpart.Ask, b.Staging)
+	if cs.Staging = b.Staging; cs.askOf(1).Home != "" {
+		home, staging := cs.Counterpart.Home, b.Staging
+		staging.Rivals = slices.DeleteFunc(slices.Clone(staging.Rivals), func(name string) bool { return name == home || e.Before.Catalog.Kind(name) == nil })
+		cs.Scenes[1] = e.Before.Planner.Scene(e.Before.Catalog.Kind(home), cs.Counterpart.Ask, staging)
 		return cs
 	}
 	if catalog := e.Before.Catalog; catalog.Rules.OffersAllTools {
