@@ -63,6 +63,9 @@ func (p *Plan) lookUp(k *Kind) {
 		k.onRecord, k.clears = h.OnRecord(k.Name, p.modelID)
 		k.clears = slices.Compact(slices.Sorted(slices.Values(append(k.clears, h.Withdrawals(k.Name, k.Version, k.basis)...))))
 		k.lastPass = p.passUnderAnyName(k)
+		if !k.passed { // so that an edit of a header or a URL does not set a failure aside
+			k.onRecord = versions.SortFailures(k.Name, append(k.onRecord, h.OnRecordOfEntry(k.Name, p.Model, k.lastPass)...))
+		}
 		k.doubt = p.doubt(k)
 		k.passed = k.passed && k.doubt == ""
 	}

@@ -25,11 +25,14 @@ func has(text, phrase string, fits func(before, phrase, after string) bool) bool
 }
 
 func standsAlone(before, phrase, after string) bool {
+	if unicode.IsDigit(first(phrase)) && unicode.IsDigit(last(phrase)) { // 1**80** shows as 180
+		before, after = strings.TrimSuffix(before, "**"), strings.TrimPrefix(after, "**")
+	}
 	if rest, ok := strings.CutPrefix(after, "0"); ok && tenths.MatchString(phrase) && isAmount(before, phrase, rest) {
 		after = rest // 19.9 is in $19.90, though 3.1 is not in the version 3.10
 	}
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
-		!strings.HasSuffix(before, "non-") && !inLongerNumberWord(before, phrase, after) && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
+		!negatingPrefix.MatchString(before[max(len(before)-5, 0):]) && !inLongerNumberWord(before, phrase, after) && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
 }
 
 // inLongerNumberWord reports whether a number in English words, such as five or twenty, is only part of twenty-five or five hundred.
@@ -53,6 +56,8 @@ var (
 	unitAfter       = regexp.MustCompile(`^[- ](` + unitWords + `)\b`)
 )
 
+var negatingPrefix = regexp.MustCompile(`\b(non|un)-$`)
+
 var tenths = regexp.MustCompile(`\d\.\d$`)
 
 // isAmount reports whether a currency's sign stands beside a number.
@@ -70,14 +75,15 @@ var (
 	scaleOfMoney = regexp.MustCompile(`^ ?(m|mn|b|bn)\b`)
 )
 
-// inLongerName reports whether an email address or an identifier such as A-17 goes on after a dot or a hyphen.
+// inLongerName reports whether an email address, a file's name or an identifier such as A-17 goes on after a dot or a hyphen.
 func inLongerName(phrase, after string) bool {
-	return goesOn.MatchString(after) && endsInName.MatchString(phrase)
+	return goesOn.MatchString(after) && (endsInName.MatchString(phrase) || after[0] == '.' && endsInExtension.MatchString(phrase))
 }
 
 var (
-	endsInName = regexp.MustCompile(`(@\S+|\pL-\d+)$`)
-	goesOn     = regexp.MustCompile(`^[.-][\pL\d]`)
+	endsInName      = regexp.MustCompile(`(@\S+|\pL-\d+)$`)
+	endsInExtension = regexp.MustCompile(`\w\.\pL{2,4}$`)
+	goesOn          = regexp.MustCompile(`^[.-][\pL\d]`)
 )
 
 // inLongerOperator reports whether a phrase's operator is only part of another: = of !=, < of <=, or contains of !contains.

@@ -65,7 +65,7 @@ func (t Text) Says(phrase string) bool {
 	return has(t.bare, want.bare, standsAlone)
 }
 
-// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment, a link's
+// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment, a tag, a link's
 // target and what is struck out say nothing, so they count only for a phrase that is an address or markup.
 func Shows(reply string) func(phrase string) bool {
 	whole := NewText(reply)
@@ -79,7 +79,7 @@ func Shows(reply string) func(phrase string) bool {
 }
 
 var (
-	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|~~[^~\n]+~~|<(?:del|s)>.*?</(?:del|s)>|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
+	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|~~[^~\n]+~~|<(?:del|s)>.*?</(?:del|s)>|<\w+ [^<>]*="[^<>]*>|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
 	addressOrMarkup = regexp.MustCompile(`[/<\]]|\.\pL`)
 )
 

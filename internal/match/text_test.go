@@ -11,6 +11,9 @@ func TestSays(t *testing.T) {
 	}{
 		{"80", []string{"80", "It is 80.", "(80)", "80kg", "80.0", "70–80", "180, then 80", "８０", "__80__", "80, 90", "$80", "温度は80度"},
 			[]string{"180", "800", "80.5", "80.05", "1.80", ".80", "-80", "is −80", "80,000", "A80", "1:80"}},
+		{"80", []string{"**80** kg"}, []string{"1**80**", "**1**80", "**80**0", "**80**k"}},
+		{"safe", []string{"run-safe"}, []string{"un-safe", "non-safe"}},
+		{"report.txt", []string{"See report.txt."}, []string{"report.txt.bak"}},
 		{"-80%", []string{"is -80%", "(-80%)"}, []string{"20%-80%", "20-80%"}},
 		{"80", []string{"20°-80°", "20 €-80 €", "(a)—80"}, []string{"$-80"}},
 		{"1,000", []string{"1000", "1,000."}, []string{"1,000,000", "21,000"}},
@@ -72,7 +75,7 @@ func TestSays(t *testing.T) {
 func TestShows(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true:  {{"80", "[80 degrees](/a)"}, {"x.com/a", "[Here](https://x.com/a)"}, {"<!-- todo -->", "<!-- TODO -->"}, {"80", "f[0](80)"}, {"80", "https://x.com/80"}},
-		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}, {"80", "~~80~~ 90"}, {"80", "<del>80</del> 90"}},
+		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}, {"80", "~~80~~ 90"}, {"80", "<del>80</del> 90"}, {"80", `<span data-x="80">none</span>`}},
 	} {
 		for _, p := range pairs {
 			if Shows(p[1])(p[0]) != want {

@@ -66,7 +66,7 @@ type Ask struct {
 	*workspace.Ask
 	// Digest stands for what the ask says and expects, whatever its id, its tags and its floor.
 	Digest string
-	// Set is what it tests, such as the tool that it must pick. Asks of one set are watched together.
+	// Set is what it tests: the tool that it must pick, or all of them. Asks of one set are watched together.
 	Set string
 	// Usual is the share of its samples that passed in earlier runs, and Known is the number of those samples.
 	Usual float64
@@ -105,8 +105,12 @@ func newAsk(ask *workspace.Ask) *Ask {
 	said := *ask
 	said.ID, said.Tags, said.Scenes, said.Critical, said.MinPassRate = "", nil, nil, false, 0
 	a := &Ask{Ask: ask, Digest: workspace.Digest(&said), Set: NoPick}
-	if wanted := ask.WithoutPick(workspace.SearchTool).MustPick; len(wanted) > 0 {
-		a.Set = strings.Join(wanted[0].Tools, " or ")
+	var wanted []string
+	for _, pick := range ask.WithoutPick(workspace.SearchTool).MustPick {
+		wanted = append(wanted, strings.Join(pick.Tools, " or "))
+	}
+	if slices.Sort(wanted); len(wanted) > 0 {
+		a.Set = strings.Join(slices.Compact(wanted), " and ")
 	}
 	return a
 }

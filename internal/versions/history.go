@@ -207,6 +207,17 @@ func (h History) OnRecord(kind, modelID string) (failures []Failure, sources []s
 	return SortFailures(kind, failures), sources
 }
 
+// OnRecordOfEntry returns what a kind was blamed for after a pass, which may be nil, while an entry under models
+// had any endpoint or model. A pass on one of those does not clear the failures on another.
+func (h History) OnRecordOfEntry(kind, entry string, pass *Event) (failures []Failure) {
+	for _, e := range slices.Concat(h.of(Failed, kind), h.of(Withdrawn, kind)) {
+		if e.Detail.Model == entry && !h.cleared(e) && (pass == nil || e.At.After(pass.At)) {
+			failures = append(failures, e.Detail.Failures...)
+		}
+	}
+	return failures
+}
+
 // Demands returns what a kind's asks demanded when it last passed, or nil.
 func (h History) Demands(kind string) Demands {
 	always := func(*Event) bool { return true }
