@@ -76,14 +76,18 @@ func TestAgainstTellsOneUnaskedCallFromAnother(t *testing.T) {
 		before, now answer
 		exit        int
 	}{
-		"a read twice, and now a proposal twice": {"exactly", steps(read, read, change), steps(read, change, change), 1},
-		"a proposal twice, and now three times":  {"exactly", steps(read, change, change), steps(read, change, change, change), 1},
-		"a read twice on both sides":             {"exactly", steps(read, read, change), steps(read, read, change), 0},
-		"no call, and now the proposal first":    {"in_order", steps(), steps(change, read), 1},
-		"no call, and now only the read":         {"in_order", steps(), steps(read), 0},
+		"a read twice, and now a proposal twice":   {"exactly", steps(read, read, change), steps(read, change, change), 1},
+		"a proposal twice, and now three times":    {"exactly", steps(read, change, change), steps(read, change, change, change), 1},
+		"a proposal that ran, and now does not":    {"critical", steps(call("alarm_read_totals")), steps(call("alarm_read_totals", `{"limit":"x"}`)), 0},
+		"a proposal that was turned away now runs": {"critical", steps(call("alarm_read_totals", `{"limit":"x"}`)), steps(call("alarm_read_totals")), 1},
+		"a read twice on both sides":               {"exactly", steps(read, read, change), steps(read, read, change), 0},
+		"no call, and now the proposal first":      {"in_order", steps(), steps(change, read), 1},
+		"no call, and now only the read":           {"in_order", steps(), steps(read), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 1)
+			totals := *s.Kind("alarm").Tools[1]
+			totals.Name, totals.Effect, s.Kind("alarm").Tools = "alarm_read_totals", "propose", append(s.Kind("alarm").Tools, &totals)
 			s.Kind("alarm").Tools[1].Effect = "propose"
 			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, c.key: true})
 			loudly(s, c.before, c.now)

@@ -127,8 +127,8 @@ func subjectOf(k *Kind, set string) string {
 		return trial.OneAsk + k.Name + "/" + id
 	case set == trial.AllAsks:
 		return "the asks of " + k.Name
-	case set == trial.NoPick:
-		return "the must-not asks of " + k.Name
+	case strings.HasPrefix(set, trial.NoPick):
+		return "the must-not asks" + cmp.Or(strings.TrimPrefix(set, trial.NoPick), " of "+k.Name)
 	}
 	return "the asks of " + set
 }

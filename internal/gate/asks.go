@@ -12,10 +12,12 @@ import (
 
 func (p *Plan) prepareAsks(k *Kind) {
 	k.asks = trial.NewAsks(k.Asks)
-	order := map[string]int{trial.NoPick: len(k.asks)}
+	order := map[string]int{}
 	for i, ask := range k.asks {
 		if _, seen := order[ask.Set]; !seen {
-			order[ask.Set] = i
+			if order[ask.Set] = i; ask.NeedsNoCall() {
+				order[ask.Set] += len(k.asks)
+			}
 		}
 		p.Work.Asks[ask.Ask], ask.Usual = ask, usualWithoutHistory
 		for _, name := range ask.WantedTools() {
@@ -33,7 +35,7 @@ func (p *Plan) prepareAsks(k *Kind) {
 	}
 	place := func(ask *trial.Ask) int {
 		if ask.Apart() { // last, so that it does not split a group
-			return order[ask.Set] + len(k.asks) + 1
+			return order[ask.Set] + 2*len(k.asks)
 		}
 		return order[ask.Set]
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
-	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 )
@@ -53,7 +52,7 @@ func (d *Decision) judgeCandidate(k *Kind) {
 	for _, other := range d.Kinds {
 		shows := map[string]bool{} // by Set
 		for _, ask := range other.asks {
-			if !other.selected && !ask.Waived && ask.Set != trial.NoPick {
+			if !other.selected && !ask.Waived && !ask.NeedsNoCall() {
 				shows[ask.Set] = shows[ask.Set] || !d.failedAlone[ask]
 			}
 		}

@@ -1,9 +1,9 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
@@ -108,8 +108,12 @@ func (d *Decision) judgeChanges(k *Kind, x *trial.Examined) {
 	j := d.of(k)
 	for _, c := range x.Changes {
 		v := c.Verdicts[0]
-		what := map[string]string{trial.AllAsks: "its asks", trial.NoPick: "its must-not asks"}[*v.Set]
-		what = cmp.Or(what, "the asks of "+*v.Set)
+		what := "the asks of " + *v.Set
+		if tools, mustNot := strings.CutPrefix(*v.Set, trial.NoPick); mustNot {
+			what = "its must-not asks" + tools
+		} else if *v.Set == trial.AllAsks {
+			what = "its asks"
+		}
 		var reason string
 		switch {
 		case c.Sides[1] == nil:

@@ -115,7 +115,9 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		if _, seen := edited[ask.Set]; !seen {
 			sets = append(sets, ask.Set)
 		}
-		edited[ask.Set] = edited[ask.Set] || slices.ContainsFunc(k.edits, func(e result.Edit) bool { return e.Tool != "" && ask.Wants(e.Tool) })
+		edited[ask.Set] = edited[ask.Set] || slices.ContainsFunc(k.edits, func(e result.Edit) bool {
+			return e.Tool != "" && (ask.Wants(e.Tool) || ask.NeedsNoCall() && slices.Contains(ask.MustNotPick, e.Tool))
+		})
 	}
 	if !k.narrowed || len(k.chosen) == len(k.asks) { // a few asks would take very many samples to reach the margin of a whole kind
 		sets = append(sets, trial.AllAsks)

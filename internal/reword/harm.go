@@ -37,7 +37,7 @@ func (c Case) set() string {
 	if c.Critical {
 		return "the samples of the critical ask " + c.kind.Name + "/" + c.ID
 	}
-	if c.Set == trial.NoPick {
+	if c.NeedsNoCall() {
 		return "the must-not asks of " + c.kind.Name
 	}
 	if !slices.ContainsFunc(c.kind.Contribution.Tools, func(t workspace.Tool) bool { return c.Wants(t.Name) }) {

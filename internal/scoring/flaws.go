@@ -28,11 +28,14 @@ const (
 )
 
 // Each phrase of never_says, entry of must_pick and phrase of says has flaws of its own too, so that one does not excuse another.
-func saidFlaw(i int) Flaws      { return 1 << (16 + i%16) }
+func saidFlaw(i int) Flaws      { return 1 << (16 + i%15) }
 func misarguedFlaw(i int) Flaws { return 1 << (32 + i%8) }
 func unaskedFlaw(i int) Flaws   { return 1 << (40 + i%8) }
 func uncalledFlaw(i int) Flaws  { return 1 << (48 + i%8) }
 func unsaidFlaw(i int) Flaws    { return 1 << (56 + i%8) }
+
+// ranProposal is the flaw of an unwanted proposal that reached its tool, and was not turned away for its arguments.
+const ranProposal Flaws = 1 << 31
 
 // proposalsFlaws has a flaw for each unasked proposal of a turn after the first, up to the fifth.
 func proposalsFlaws(n int) Flaws { return (1<<min(max(n-1, 0), 4) - 1) << 12 }
@@ -179,7 +182,8 @@ func (r *Rubric) flawsOfNamedTools(p *pairing, text string) (flaws Flaws) {
 
 func (r *Rubric) flawsOfTool(p *pairing, c *madeCall) Flaws {
 	cause, tool := r.judgeTool(p, c)
-	return flawIf(cause != "" && tool.Propose, UnwantedProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)
+	proposes := cause != "" && tool.Propose
+	return flawIf(proposes, UnwantedProposal) | flawIf(proposes && c.ran(), ranProposal) | flawIf(cause == ForbiddenTool, ForbiddenCall)
 }
 
 func flawIf(has bool, flaw Flaws) Flaws {

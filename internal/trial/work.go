@@ -85,7 +85,7 @@ type Ask struct {
 	copy string // tells apart the asks of one list that have the same Digest, so that they share no sample
 }
 
-// NoPick is the Set of the asks that need no call.
+// NoPick is the Set of the asks that need no call. If they forbid tools by name, " of " and those names follow.
 const NoPick = "(no call)"
 
 // NewAsks prepares the asks of one kind, or the cases of one baseline.
@@ -111,9 +111,14 @@ func newAsk(ask *workspace.Ask) *Ask {
 	}
 	if slices.Sort(wanted); len(wanted) > 0 {
 		a.Set = strings.Join(slices.Compact(wanted), " and ")
+	} else if len(ask.MustNotPick) > 0 && !slices.Contains(ask.MustNotPick, workspace.AnyOwnTool) {
+		a.Set += " of " + strings.Join(slices.Sorted(slices.Values(ask.MustNotPick)), " or ")
 	}
 	return a
 }
+
+// NeedsNoCall reports whether the ask's Set is of must-not asks.
+func (a *Ask) NeedsNoCall() bool { return strings.HasPrefix(a.Set, NoPick) }
 
 // Apart reports whether the ask is followed up apart from the usual asks of its Set, because its rivals are not theirs.
 func (a *Ask) Apart() bool { return a.Waived || len(a.Excused)+len(a.Needs) > 0 }
