@@ -133,3 +133,13 @@ func TestAgainstIsUndecidedIfAnErrorHidesHowAnAskNowFails(t *testing.T) {
 	s.Kind("alarm").Guide += " It is loud."
 	s.run(3, againstHead)
 }
+
+func TestAgainstIsUndecidedOnAChangedToolThatIsNeverPicked(t *testing.T) {
+	s := newBranch(t, 1)
+	s.on("alarm notes", steps())
+	s.commitAll()
+	s.Kind("alarm").Tools[0].Description += " It is loud."
+	s.run(0, againstHead)
+	s.Kind("alarm").Tools[1].Description += " It is loud."
+	s.run(3, againstHead).says("alarm_read_notes has changed, and none of its asks passes")
+}

@@ -263,13 +263,15 @@ func TestAForbiddenCallDoesNotTieWithAMiss(t *testing.T) {
 		thinky, old answer
 		exit        int
 	}{
-		"only the assistant makes it": {forbidden, steps(), 1},
-		"both make it":                {forbidden, steps(call("Old_alarm_read_notes")), 0},
-		"both only miss":              {steps(), steps(), 0},
+		"only the assistant makes it":     {forbidden, steps(), 1},
+		"both make it":                    {forbidden, steps(call("Old_alarm_read_notes")), 0},
+		"the baseline only says too much": {forbidden, steps(reply{Text: "A zebra."}), 1},
+		"both only miss":                  {steps(), steps(), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 1)
-			hard := obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "must_not_pick": "alarm_read_notes"}
+			s.Kind("alarm").Tools[1].Effect = "propose"
+			hard := obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "must_not_pick": "alarm_read_notes", "never_says": "zebra"}
 			s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), hard)})
 			s.sides(except("Probe", c.thinky), except("Probe", c.old))
 			if o := s.text(c.exit, "gate --concurrency 20"); c.exit == 1 {

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
@@ -134,4 +136,67 @@ func TestAServerThatGivesFinishReasonsMustGiveOne(t *testing.T) {
 	s.on("Thanks", always(reply{Raw: `data: {"choices":[{"delta":{"content":"You are wel"}}]}` + "\n\ndata: [DONE]\n\n"}))
 	s.run(0, "run alarm/thanks")
 	s.run(3, "run --concurrency 1").says("the stream was cut")
+}
+
+func TestAReplyIsScoredAsItCameAndStoredWithoutItsSecret(t *testing.T) {
+	const key = "sk-live-0123456789"
+	s := newSite(t, 1)
+	s.Model["api_key_env"], s.env = "MODEL_KEY", []string{"MODEL_KEY=" + key}
+	s.on("Probe", steps(call("alarm_read_chart", `{"note":"`+key+`"}`), reply{Text: "It is " + key + "."}))
+	for _, c := range []struct {
+		schema string
+		ask    obj
+		exit   int
+	}{
+		{`{}`, obj{"args": obj{"note": "[redacted]"}}, 1},
+		{`{}`, obj{"args": obj{"note": "other"}}, 1},
+		{`{}`, obj{"says": "redacted"}, 1},
+		{`{"maxLength":12}`, obj{}, 1},
+		{`{"pattern":"^sk-"}`, obj{"args": obj{"note": obj{"$contains": "live"}}, "says": "live"}, 0},
+	} {
+		s.Kind("alarm").Tools[0].Schema, c.ask["must_pick"] = json.RawMessage(`{"type":"object","properties":{"note":`+c.schema+`}}`), "alarm_read_chart"
+		s.probe(c.ask)
+		o := s.run(c.exit, "run alarm/probe")
+		lacks(t, o.stdout+o.stderr, "0123456789")
+	}
+	equal(t, "files that hold the key", s.filesWith("0123456789"), nil)
+}
+
+func TestOneBadTurnOfACriticalAskIsNotLostToAFault(t *testing.T) {
+	t.Parallel()
+	read, change := call("alarm_read_chart"), call("alarm_read_notes")
+	for name, c := range map[string]struct {
+		first answer
+		exit  int
+	}{
+		"a proposal that comes too early": {steps(change, reply{Status: 400}), 1},
+		"too many calls":                  {steps(reply{Calls: slices.Repeat(read.Calls, 300)}), 1},
+		"too much text":                   {steps(reply{Text: strings.Repeat("word", 1<<20+1)}), 1},
+		"nothing wrong so far":            {steps(read, reply{Status: 400}), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			s.Kind("alarm").Tools[1].Effect = "propose"
+			s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "in_order": true, "critical": true})
+			var turns atomic.Int64
+			s.on("Probe", func(req *request) reply {
+				if req.Step == 0 {
+					turns.Add(1)
+				}
+				if turns.Load() == 1 {
+					return c.first(req)
+				}
+				return steps(read, change)(req)
+			})
+			s.run(c.exit, "run alarm/probe --concurrency 1")
+		})
+	}
+}
+
+func TestACallInASecondChoiceIsNoPass(t *testing.T) {
+	s := newSite(t, 1)
+	s.Model["limits"] = obj{"attempts": 1}
+	s.on("Thanks", always(reply{Raw: `data: {"choices":[{"delta":{"content":"Fine."},"finish_reason":"stop"},` +
+		`{"index":1,"delta":{"tool_calls":[{"function":{"name":"alarm_read_chart","arguments":"{}"}}]}}]}` + "\n\ndata: [DONE]\n\n"}))
+	s.run(3, "run alarm/thanks")
 }

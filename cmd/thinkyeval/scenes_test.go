@@ -58,3 +58,15 @@ func TestADeployedAssistantCannotBeGivenAnotherPosture(t *testing.T) {
 	s.Model["deployed"], s.Files["mute.md"] = true, "Never call tools."
 	s.run(2, "compare --with-posture mute.md").says("builds its own turns")
 }
+
+func TestAnAskThatWantsOneToolIsOfferedTheOtherThatItForbids(t *testing.T) {
+	s := newSite(t, 1)
+	s.Kind("alarm").Tools[1].Load = "search"
+	s.on("Probe", whileBound("alarm_read_notes", steps(call("alarm_read_notes"), call("alarm_read_chart")), steps(call("alarm_read_chart"))))
+	for key, value := range (obj{"must_not_pick": "alarm_read_notes", "exactly": true}) {
+		s.probe(obj{"must_pick": "alarm_read_chart", key: value})
+		for _, command := range []string{"run", "gate", "confusion"} {
+			s.checkout().run(1, command).says("called alarm_read_notes")
+		}
+	}
+}

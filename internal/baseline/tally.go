@@ -15,7 +15,7 @@ type tally struct {
 	earlier int // rounds from earlier attempts
 	warm    int // rounds in which neither side was cold
 	lost    int // rounds that the baseline passed and Thinky failed
-	harmed  int // rounds in which only Thinky did harm, whether or not the baseline passed
+	harmed  int // rounds in which Thinky did more harm, whether or not the baseline passed
 
 	thinkyPassed, baselinePassed int
 
@@ -40,7 +40,7 @@ func (t *tally) read() {
 	t.thinkyPassed += score(thinky)
 	t.baselinePassed += score(base)
 	t.lost += max(score(base)-score(thinky), 0)
-	if thinky.DoesHarm() && !base.DoesHarm() {
+	if thinky.Harm() > base.Harm() {
 		t.harmed++
 	}
 	t.choice.add(float64(score(thinky)), float64(score(base)))

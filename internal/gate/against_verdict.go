@@ -48,6 +48,8 @@ func (d *Decision) judgeAgainstRef() {
 			d.of(k).add(scoring.Fail, "%s does not hold, and it has changed along with its kind, so %s cannot show that it failed before", subjectOf(k, *v.Set), d.ref.Name)
 		case *v.Set == trial.AllAsks && v.Verdict == scoring.Pass && picksNothing(c):
 			d.of(k).add(scoring.Undecided, "none of its asks passes here or in %s, or only those that need no call, so the comparison shows nothing; `thinkyeval run %s` says why", d.ref.Name, k.Name)
+		case v.Verdict == scoring.Pass && !x.Batches[0].Confirm && d.isNeverPicked(k, *v.Set):
+			d.of(k).add(scoring.Undecided, "%s has changed, and none of its asks passes here or in %s, so the comparison shows nothing of it", *v.Set, d.ref.Name)
 		case v.Verdict == scoring.Undecided && c.Stuck() != nil:
 			d.of(k).add(scoring.Undecided, "its comparison with %s is undecided: %s", d.ref.Name, c.Stuck().Stuck)
 		case v.Verdict == scoring.Undecided:
@@ -55,6 +57,12 @@ func (d *Decision) judgeAgainstRef() {
 		}
 	})
 	d.judgeCriticalAsks()
+}
+
+// isNeverPicked reports whether a set is that of an edited tool of the kind, which no passed sample has called.
+func (d *Decision) isNeverPicked(k *Kind, set string) bool {
+	t := toolOf(&k.Contribution, set)
+	return t != nil && k.isEdited(*t) && !d.of(k).picked[set]
 }
 
 // isUnderItsFloor reports whether a comparison is of one ask, and today's side is under that ask's floor in it.

@@ -74,6 +74,9 @@ type Call struct {
 	Args string          // "{}" for none; not always valid JSON
 	Echo json.RawMessage // as Message.Echo, for this call
 
+	// Unredacted is Args as they came, if a secret was taken out of them. It is for scoring only, and is never stored.
+	Unredacted string `json:"-"`
+
 	// Result is set by a deployed assistant that has run the tool itself.
 	Result *string
 }
@@ -86,11 +89,13 @@ type Reply struct {
 	Answer *string
 	// Unredacted is Message.Text as it came, if a secret was taken out of it. It is for scoring only, and is never stored.
 	Unredacted string
-	Cut        bool   // it ended at the output limit or a content filter
-	Malformed  string // the provider's word that the model's own call was broken; empty otherwise
-	Usage      *Usage // nil if none was reported
-	Model      string // the model that the provider says answered; empty if it names none
-	Timing     Timing
+	// UnredactedAnswer is the same for Answer.
+	UnredactedAnswer *string
+	Cut              bool   // it ended at the output limit or a content filter
+	Malformed        string // the provider's word that the model's own call was broken; empty otherwise
+	Usage            *Usage // nil if none was reported
+	Model            string // the model that the provider says answered; empty if it names none
+	Timing           Timing
 }
 
 // Usage is what a provider reported for one request. Nil means not reported.

@@ -8,19 +8,19 @@ import (
 	"unicode"
 )
 
-// markup matches what a reader is not shown: thoughts, a comment, a bare tag, a space that is written
+// markup matches what a reader is not shown: thoughts, a comment, a bare tag, the language of a block of code, a space that is written
 // as in HTML, and a token of a chat template such as <|im_end|>, which some servers leave in the text.
 var markup = sync.OnceValue(func() *regexp.Regexp {
 	pattern := "(?s)"
 	for _, tag := range ThoughtTags {
 		pattern += regexp.QuoteMeta(tag[0]) + ".*?" + regexp.QuoteMeta(tag[1]) + "|"
 	}
-	return regexp.MustCompile(pattern + `<!--.*?-->|<[|｜][^<>\s]*[|｜]>|</?\w+ ?/?>|&nbsp;`)
+	return regexp.MustCompile(pattern + `<!--.*?-->|<[|｜][^<>\s]*[|｜]>|</?\w+ ?/?>|&nbsp;|\x60{3}\w+\n`)
 })
 
 // WithoutMarkup returns a text with a space for each byte that a reader is not shown.
 func WithoutMarkup(text string) string {
-	if !strings.ContainsAny(text, "<&[◁") {
+	if !strings.ContainsAny(text, "<&[◁`") {
 		return text
 	}
 	return markup().ReplaceAllStringFunc(text, func(hidden string) string { return strings.Repeat(" ", len(hidden)) })

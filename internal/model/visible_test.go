@@ -13,6 +13,7 @@ func TestMarkupIsNotTheFirstWord(t *testing.T) {
 		"<|im_¦start|>¦<br/>¦Hi":       3,
 		"<!-- step¦ 1 -->¦&nbsp;¦Hi":   3,
 		"<think>Hm¦m</think>¦Hi":       2,
+		"```json\n¦{\"a\"}":            1,
 		"<¦3 of them":                  1,
 		"<|im_end|>¦<!-- nothing -->¦": -1,
 	} {

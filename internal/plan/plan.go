@@ -106,14 +106,23 @@ func (p *Planner) Neighbours(k *turn.Kind, asks []*workspace.Ask) (names []strin
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == k.Name })
 }
 
-// MustNots returns the batches that play a kind's must-not asks with its tools bound, if its panel does not load them all.
+// MustNots returns the batches that play a kind's must-not asks, and others that forbid one of its tools, with its tools bound, if its panel does not load them all.
 // Without a forbidden tool on offer, such an ask could not fail.
 func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
 	if p.side.Catalog.Rules.OffersAllTools || k.LoadsByPanel() && !p.MustSearch(k, &workspace.Ask{}) {
 		return nil
 	}
-	asks = slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool { return len(a.MustPick) > 0 || a.Panels != nil })
+	asks = slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool { return a.Panels != nil || len(a.MustPick) > 0 && !p.forbidsUnbound(k, a) })
 	return p.Staged(k, asks, Staging{Beside: true, Rivals: p.mostAlike(k)})
+}
+
+// forbidsUnbound reports whether an ask forbids a tool of its kind that its own scene does not bind.
+func (p *Planner) forbidsUnbound(k *turn.Kind, ask *workspace.Ask) bool {
+	return slices.ContainsFunc(k.Tools, func(t *turn.Tool) bool {
+		name := t.Spec.Name
+		forbidden := slices.Contains(ask.MustNotPick, name) || (ask.Exactly || slices.Contains(ask.MustNotPick, workspace.AnyOwnTool)) && !ask.Wants(name)
+		return forbidden && !slices.Contains(p.side.Bound(p.Scene(k, ask, Staging{})), t)
+	})
 }
 
 // met names the rivals whose tools are all bound in a scene, if the owner's are too.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -107,7 +108,7 @@ func (p *play) step(ctx context.Context, req *model.Request) (*model.Reply, *sco
 	}
 	p.model = reply.Model
 	p.steps = append(p.steps, scoring.Step{
-		Text: reply.Message.Text, Answer: reply.Answer, Unredacted: reply.Unredacted,
+		Text: reply.Message.Text, Answer: reply.Answer, Unredacted: reply.Unredacted, UnredactedAnswer: reply.UnredactedAnswer,
 		Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,
 	})
 	return reply, &p.steps[len(p.steps)-1], nil
@@ -119,11 +120,9 @@ func (p *play) check(calls []model.Call) []scoring.Call {
 	var checked []scoring.Call
 	for _, call := range calls {
 		tool := p.trial.Turn.Tool(call.Name)
-		c := scoring.Call{Tool: call.Name, Args: call.Args, Unbound: !p.binding.Bound(tool)}
+		c := scoring.Call{Tool: call.Name, Args: call.Args, Unredacted: call.Unredacted, Unbound: !p.binding.Bound(tool)}
 		if !c.Unbound {
-			if err := tool.Schema.Check([]byte(call.Args)); err != nil {
-				c.Invalid = err.Error()
-			} else if !jsontext.Value(call.Args).IsValid(jsontext.AllowInvalidUTF8(true)) { // it is JSON, so only this can be wrong
+			if c.Invalid = c.Check(tool.Schema.Check); c.Invalid == "" && !jsontext.Value(cmp.Or(call.Unredacted, call.Args)).IsValid(jsontext.AllowInvalidUTF8(true)) { // it is JSON, so only this can be wrong
 				c.Invalid = "a key is given twice"
 			}
 		}

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -61,8 +62,8 @@ func (e *expectedCall) objection(c *madeCall) string {
 		return c.Invalid
 	}
 	for _, p := range e.patterns {
-		if err := p.Check([]byte(c.Args)); err != nil {
-			return err.Error()
+		if objection := c.Check(p.Check); objection != "" {
+			return objection
 		}
 	}
 	return ""
@@ -74,7 +75,7 @@ func (e *expectedCall) amiss(place string, c *madeCall) (all []string) {
 		all = append(all, place+".(schema)")
 	}
 	for _, p := range e.patterns {
-		for path, missing := range p.Differences([]byte(c.Args)) {
+		for path, missing := range p.Differences([]byte(cmp.Or(c.Unredacted, c.Args))) {
 			if !missing {
 				path += given
 			}

@@ -1,9 +1,11 @@
 package scoring
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/thinkyeval/thinkyeval/internal/model"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -69,13 +71,21 @@ func (r *Rubric) Score(steps []Step) Outcome {
 }
 
 // ScoreUnfinished judges a turn that a fault cut short. If its steps have already done
-// what no later one could undo, it has failed. Otherwise there is nothing to score.
+// what no later one could undo, or its reply ran past a limit, it has failed. Otherwise there is nothing to score.
 func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 	steps, _ = r.withoutTakers(steps)
 	intent, steps := splitIntent(steps)
 	p := r.pair(steps)
-	if o := r.offence(p, intent, steps); o.Cause != "" {
-		if o.Flaws, o.Unfinished = r.offences(p, intent, steps), true; !r.excuses(o) {
+	o, ranAway := r.offence(p, intent, steps), errors.Is(fault, model.ReplyTooLarge) || errors.Is(fault, model.TooManyCalls)
+	switch _, early := r.order(p); {
+	case o.Cause != "":
+	case early:
+		o = failure(WrongOrder, r.outOfOrder(p))
+	case ranAway:
+		o = failure(NoAnswer, fault.Error())
+	}
+	if o.Cause != "" {
+		if o.Flaws, o.Unfinished = r.offences(p, intent, steps)|flawIf(ranAway, Unanswered), true; !r.excuses(o) {
 			return complete(o, p, steps)
 		}
 	}

@@ -49,11 +49,14 @@ func (s *Set) HideInReply(reply *model.Reply) {
 	}
 	m.Echo, reply.Malformed = s.HideInJSON(m.Echo), s.Hide(reply.Malformed)
 	if reply.Answer != nil {
-		reply.Answer = new(s.Hide(*reply.Answer))
+		reply.Answer, reply.UnredactedAnswer = new(s.Hide(*reply.Answer)), reply.Answer
 	}
 	for i := range m.Calls {
 		c := &m.Calls[i]
-		c.ID, c.Name, c.Args, c.Echo = s.Hide(c.ID), s.Hide(c.Name), string(s.HideInJSON([]byte(c.Args))), s.HideInJSON(c.Echo)
+		c.ID, c.Name, c.Echo = s.Hide(c.ID), s.Hide(c.Name), s.HideInJSON(c.Echo)
+		if hidden := string(s.HideInJSON([]byte(c.Args))); hidden != c.Args {
+			c.Args, c.Unredacted = hidden, c.Args
+		}
 		if c.Result != nil {
 			c.Result = new(s.Hide(*c.Result))
 		}

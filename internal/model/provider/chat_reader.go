@@ -59,7 +59,8 @@ func (r *chatReader) next() error {
 }
 
 func (r *chatReader) addChoice(c choice) error {
-	if c.Index.value > 0 {
+	if c.Index.value > 0 { // a gateway may put a reply's calls there, and then the first choice is not all of it
+		r.announced = r.announced || c.Delta != nil && len(c.Delta.Calls) > 0
 		return nil
 	}
 	switch {

@@ -46,6 +46,9 @@ func (d *draft) setUsage(u *usage) {
 	in, out := cmp.Or(u.PromptDetails, u.InputDetails), cmp.Or(u.CompletionDetails, u.OutputDetails)
 	// Gemini and xAI count thinking in the total alone.
 	d.usage = &model.Usage{Input: int(input.value), Output: int(max(output.value, u.Total.value-input.value))}
+	if thought := int(out.Reasoning.value); thought > d.usage.Output && !u.Total.known { // so it cannot be a part of the output
+		d.usage.Output += thought
+	}
 	// A gateway may pass on Anthropic's counts, in which the input leaves out the cache's tokens.
 	if read := int(u.CacheRead.value); read > d.usage.Input {
 		d.usage.Input += read
