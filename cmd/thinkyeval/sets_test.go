@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"sync/atomic"
 	"testing"
@@ -48,4 +49,47 @@ func TestALossInAToolsNearMissIsNotLostAmongOtherMustNotAsks(t *testing.T) {
 	alarm.Tools[1].Description += " It is loud."
 	s.run(1, againstHead).says("must-not asks of alarm_read_notes")
 	s.run(1, "gate").says("must-not asks of alarm_read_notes")
+}
+
+// fourInFive answers a turn with right, but every fifth with wrong.
+func fourInFive(right, wrong reply) answer {
+	var turns atomic.Int64
+	return func(req *request) reply {
+		if req.Step == 0 && turns.Add(1)%5 == 1 {
+			return wrong
+		}
+		return steps(right)(req)
+	}
+}
+
+func TestANewToolsNearMissIsHeldOnlyToItsFloor(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(10)...)
+	s.run(0, "gate")
+	s.commitAll()
+	bell := *alarm.Tools[1]
+	bell.Name, alarm.Tools = "alarm_read_bell", append(alarm.Tools, &bell)
+	alarm.Asks = append(alarm.Asks, obj{"ask": "Show me the alarm bell.", "must_pick": bell.Name})
+	s.probe(obj{"must_not_pick": bell.Name})
+	s.on("Probe", whileBound(bell.Name, fourInFive(reply{Text: "Fine."}, call(bell.Name)), steps()))
+	s.run(0, againstHead)
+	s.run(0, "gate")
+}
+
+func TestAnAskThatGetsStricterWithItsSchemaIsComparedLikeWithLike(t *testing.T) {
+	t.Parallel()
+	right, wrong := call("alarm_read_chart", `{"limit":1}`), call("alarm_read_chart", `{"limit":2}`)
+	for exit, before := range map[int]answer{0: fourInFive(right, wrong), 1: steps(right)} {
+		t.Run(fmt.Sprint(exit), func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.probe(obj{"must_pick": "alarm_read_chart"})
+			loudly(s, before, fourInFive(right, wrong))
+			s.commitAll()
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 1}})
+			alarm := s.Kind("alarm")
+			alarm.Guide, alarm.Tools[0].Schema = alarm.Guide+" It is loud.", json.RawMessage(`{"type":"object","properties":{"limit":{"type":"integer","minimum":0}}}`)
+			s.run(exit, againstHead)
+		})
+	}
 }

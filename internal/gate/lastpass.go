@@ -98,6 +98,9 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 			return toolOf(&k.Contribution, name) == nil || toolOf(&old, cmp.Or(names[name], name)) != nil
 		}
 		hadIt := x.Counterparts[ask] != nil && k.history(x.Counterparts[ask]).Samples > 0
+		if ask.NeedsNoCall() { // the last pass could not fail the near miss of a tool that it lacked
+			return !hadIt && slices.ContainsFunc(ask.MustNotPick, func(name string) bool { return !existed(name) })
+		}
 		return !hadIt && slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 	}
 	// The last pass could only fail the asks of a new job, and so would make a loss elsewhere in the kind look like a gain.
@@ -195,10 +198,6 @@ func (k *Kind) isRestaged() bool {
 	return was.Profile != k.Profile || contextText(was.Contribution.Context) != contextText(k.Contribution.Context)
 }
 
-func expectsArgs(ask *workspace.Ask) bool {
-	return ask.Args != nil || slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
-}
-
 // namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and may
 // be written for another schema, or if restaged another context, profile or date. The last pass could only fail them, and so would make any loss look like a gain.
 func namesOnly(k *Kind, x *trial.Examination, restaged bool) map[*trial.Ask]bool {
@@ -208,7 +207,7 @@ func namesOnly(k *Kind, x *trial.Examination, restaged bool) map[*trial.Ask]bool
 			return (e.What == schemaEdit || k.renames()[e.Tool] != "") && ask.Wants(e.Tool)
 		})
 		isNew := k.history(cmp.Or(x.Counterparts[ask], ask)).Samples == 0
-		if (restaged || expectsArgs(ask.Ask) && reshaped) && isNew || x.Before != nil && x.Before.LacksIntent(ask.Intent) {
+		if (restaged || ask.ExpectsArgs() && reshaped) && isNew || x.Before != nil && x.Before.LacksIntent(ask.Intent) {
 			marked[ask] = true
 		}
 	}

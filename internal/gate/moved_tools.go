@@ -155,7 +155,7 @@ func (p *Plan) planMovedAsks(k *Kind, x *trial.Examination) {
 		if m.from == nil {
 			continue
 		}
-		if expectsArgs(ask.Ask) && string(m.from.Tool.InputSchema) != string(m.to.InputSchema) {
+		if ask.ExpectsArgs() && string(m.from.Tool.InputSchema) != string(m.to.InputSchema) {
 			x.NamesOnly[ask] = true
 		}
 		if planned[m] {

@@ -13,6 +13,7 @@ import (
 // counterparts returns the asks that the ref's side can play for one of today's. An ask that may be written for a name, a schema,
 // a context or a date which the ref lacks is scored there as the ref wrote it, with the ref's results. In today's terms the ref would fail every
 // sample, and nothing could be worse than that. One that now wants another tool may have been corrected, or its job may have moved, so it gets both.
+// So does a reworked one that expects other things.
 func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 	then := p.ref.side
 	was := then.Catalog.Kind(k.Name)
@@ -27,13 +28,19 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		return nil // the server answers only today's names and schemas
 	}
 	restaged := contextText(was.Contribution.Context) != contextText(k.Contribution.Context) || p.ref.Workspace.Platform.Assistant.Now != p.Workspace.Platform.Assistant.Now
-	unwinnable := restaged || then.LacksIntent(ask.Intent) || expectsArgs(ask.Ask) && slices.ContainsFunc(ask.WantedTools(), differs)
+	unwinnable := restaged || then.LacksIntent(ask.Intent) || ask.ExpectsArgs() && slices.ContainsFunc(ask.WantedTools(), differs)
 	reworked := unwinnable || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.MustNotPick, ask.Allow), differs)
+	isNew := func(name string) bool {
+		return toolOf(&k.Contribution, name) != nil && then.Catalog.Tool(k.Name, name) == nil
+	}
 	if !unwinnable {
 		all = []*trial.Ask{ask}
 	}
 	switch old := p.refAskOf(k, ask); {
 	case old.Ask == nil:
+		if ask.NeedsNoCall() && slices.ContainsFunc(ask.MustNotPick, isNew) {
+			return nil // the ref could not fail it
+		}
 	case slices.ContainsFunc(old.WantedTools(), p.isGone):
 		all = append(all, p.asWritten(k, ask, old))
 	case !slices.Equal(old.WantedTools(), ask.WantedTools()):
@@ -42,7 +49,9 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		}
 		p.ref.rewritten[ask] = true
 	case reworked:
-		all = []*trial.Ask{p.asWritten(k, ask, old)}
+		if all = []*trial.Ask{p.asWritten(k, ask, old)}; namelessDigest(old.Ask) != namelessDigest(ask.Ask) {
+			all = []*trial.Ask{ask, all[0]}
+		}
 	}
 	all = slices.DeleteFunc(all, func(c *trial.Ask) bool { return missingTool(then, c) != "" })
 	wasElsewhere := func(name string) bool {

@@ -13,7 +13,7 @@ import (
 
 // findRenames maps today's name of each tool that the kind's last pass had under another name to that name. A new tool
 // is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common.
-// Failing that, it is the most alike of those that have gone with no successor.
+// Failing that, it is the only or the most alike of those that have gone with no successor.
 func (k *Kind) findRenames() workspace.Renaming {
 	then, names := k.texts().Contribution, workspace.Renaming{}
 	added, gone := toolsNotIn(&k.Contribution, &then), toolsNotIn(&then, &k.Contribution)
@@ -37,7 +37,10 @@ func (k *Kind) findRenames() workspace.Renaming {
 	gone = slices.DeleteFunc(gone, func(was workspace.Tool) bool { return slices.Contains(successors, was.Name) })
 	for _, now := range added {
 		if names[now.Name] == "" && len(gone) > 0 {
-			names[now.Name] = slices.MaxFunc(gone, func(a, b workspace.Tool) int { return cmp.Compare(likeness(now, a), likeness(now, b)) }).Name
+			was := slices.MaxFunc(gone, func(a, b workspace.Tool) int { return cmp.Compare(likeness(now, a), likeness(now, b)) })
+			if likeness(now, was) > 0 || len(added) == 1 && len(gone) == 1 {
+				names[now.Name] = was.Name
+			}
 		}
 	}
 	return names

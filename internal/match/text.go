@@ -3,6 +3,7 @@ package match
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -62,7 +63,28 @@ func (t Text) Says(phrase string) bool {
 	if t.unlisted != "" && !strings.ContainsFunc(want.bare, unicode.IsLetter) {
 		return has(t.unlisted, want.bare, standsAlone)
 	}
-	return has(t.bare, want.bare, standsAlone)
+	if has(t.bare, want.bare, standsAlone) {
+		return true
+	}
+	return strings.ContainsAny(want.bare, "0123456789<=>") && has(respelt(t.bare), respelt(want.bare), standsAlone)
+}
+
+// respellings give one spelling to what is surely the same.
+var respellings = sync.OnceValue(func() []func(string) string {
+	return []func(string) string{
+		replacing(` ?([<=>]) ?`, "$1"),                                      // temp > 80
+		replacing(`(\d) (%|°|(?:[kmcap]m|[km]g|[kmgt]b|ms)\b)`, "$1$2"),     // 10 kg
+		replacing(`(-\d\d)t(\d\d:)`, "$1 $2"),                               // 2027-01-04t09:00
+		replacing(`(^|[^\d:])(?:0(\d)|(\d\d?))(:\d\d)(?::00)?`, "$1$2$3$4"), // 09:00:00
+		within(`\b\d+(,\d+)+,\d\d?\b`, ",", ", "),                           // 41,42,43
+	}
+})
+
+func respelt(s string) string {
+	for _, respell := range respellings() {
+		s = respell(s)
+	}
+	return s
 }
 
 // Shows reports whether a reply, once it is rendered, surely has the phrase. A comment, a tag, a link's

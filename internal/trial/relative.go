@@ -96,3 +96,11 @@ func (x *activeExamination) isGone(tool string) bool {
 
 // OneAsk starts the Set of a comparison of one ask. The ask's id follows.
 const OneAsk = "the ask "
+
+// sharedDemands leaves out of a comparison the arguments or the phrases that only today's version of an ask expects, since the earlier one could not miss them.
+func sharedDemands(now, before *Ask) (how Scoring) {
+	if how.IgnoreArgs = now.ExpectsArgs() && !before.ExpectsArgs(); len(now.Says) > 0 && len(before.Says) == 0 {
+		how.Excuse.Flaws = scoring.AnyMissingWords
+	}
+	return how
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
@@ -148,7 +149,9 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil || w.Unreachable != "" {
 			cs.Counterpart, cs.Stuck = nil, w.Unreachable
 		}
-		if cs.Scoring.Excuse = w.Excuse; x.NamesOnly[cs.Ask] {
+		if cs.Scoring.Excuse = w.Excuse; x.Relative != nil && !strings.HasPrefix(w.Set, OneAsk) {
+			cs.Scoring = sharedDemands(cs.Ask, cs.askOf(1))
+		} else if x.NamesOnly[cs.Ask] {
 			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
 		}
 	}

@@ -117,6 +117,11 @@ func newAsk(ask *workspace.Ask) *Ask {
 	return a
 }
 
+// ExpectsArgs reports whether the ask says what arguments some call must have.
+func (a *Ask) ExpectsArgs() bool {
+	return a.Args != nil || slices.ContainsFunc(a.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
+}
+
 // NeedsNoCall reports whether the ask's Set is of must-not asks.
 func (a *Ask) NeedsNoCall() bool { return strings.HasPrefix(a.Set, NoPick) }
 
