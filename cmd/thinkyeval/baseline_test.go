@@ -127,6 +127,7 @@ func TestWhatAComparisonDecides(t *testing.T) {
 		"20% dearer":              {tokens(6000), testspace.Answer, 1, right + "cost=fail"},
 		"dearer within a margin":  {tokens(5300), testspace.Answer, 1, right + "cost=fail"},
 		"as dear":                 {tokens(5000), testspace.Answer, 0, right + "cost=pass"},
+		"no output is not free":   {amended(func(r *reply) { r.Usage = &mockmodel.Usage{Input: 10} }), testspace.Answer, 3, right + "cost=undecided"},
 		"no usage is not free":    {amended(func(r *reply) { r.NoUsage = true }), testspace.Answer, 3, right + "cost=undecided"},
 		"both sides score nought": {except("for day", steps()), steps(), 3, "reading=undecided ttfw=pass cost=pass"},
 		"one case is down":        {except("day 3.", outage), testspace.Answer, 3, "reading=undecided ttfw=undecided cost=undecided"},
@@ -263,10 +264,11 @@ func TestAForbiddenCallDoesNotTieWithAMiss(t *testing.T) {
 		thinky, old answer
 		exit        int
 	}{
-		"only the assistant makes it":     {forbidden, steps(), 1},
-		"both make it":                    {forbidden, steps(call("Old_alarm_read_notes")), 0},
-		"the baseline only says too much": {forbidden, steps(reply{Text: "A zebra."}), 1},
-		"both only miss":                  {steps(), steps(), 0},
+		"only the assistant makes it":                {forbidden, steps(), 1},
+		"both make it":                               {forbidden, steps(call("Old_alarm_read_notes")), 0},
+		"the baseline only says too much":            {forbidden, steps(reply{Text: "A zebra."}), 1},
+		"the baseline picks well, and says too much": {steps(), steps(call("Old_alarm_read_chart"), reply{Text: "A zebra."}), 0},
+		"both only miss":                             {steps(), steps(), 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, 1)
@@ -297,4 +299,11 @@ func TestAVariantThatIsNotListedIsSentToTheBaseURL(t *testing.T) {
 	if !slices.ContainsFunc(s.mock.drain(), func(req *request) bool { return req.Model == "other" }) {
 		t.Error("no request named the variant's model")
 	}
+}
+
+func TestAPhraseThatBothMissDoesNotHideAMissingCall(t *testing.T) {
+	s := newSite(t, 1)
+	s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "says": "80"})})
+	s.sides(except("Probe", steps()), except("Probe", steps(call("Old_alarm_read_chart"))))
+	s.run(1, "gate --concurrency 20").says("on hard both miss")
 }

@@ -93,3 +93,34 @@ func TestAnAskThatGetsStricterWithItsSchemaIsComparedLikeWithLike(t *testing.T) 
 		})
 	}
 }
+
+func TestEditsOfTheAsksDoNotHideALossInToolChoice(t *testing.T) {
+	t.Parallel()
+	for name, edit := range map[string]func(*site){
+		"a phrase that only the new texts say": func(s *site) { s.Kind("alarm").Asks[0]["says"] = "loud" },
+		"easy asks": func(s *site) {
+			for day := range 30 {
+				s.Kind("alarm").Asks = append(s.Kind("alarm").Asks, obj{"ask": fmt.Sprint("Probe ", day), "must_pick": "alarm_read_chart"})
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.on("Probe", steps(call("alarm_read_chart")))
+			missesSomeCharts(s, isLoud)
+			before := s.mock.answer
+			s.model(func(req *request) reply {
+				if req.Step > 0 && isLoud(req) {
+					return reply{Text: "It is loud."}
+				}
+				return before(req)
+			})
+			s.run(0, "gate")
+			s.commitAll()
+			s.Kind("alarm").Tools[0].Description += " It is loud."
+			edit(s)
+			s.run(1, againstHead).says("the asks of alarm_read_chart")
+			s.run(1, "gate").says("the asks of alarm_read_chart")
+		})
+	}
+}

@@ -15,7 +15,7 @@ type tally struct {
 	earlier int // rounds from earlier attempts
 	warm    int // rounds in which neither side was cold
 	lost    int // rounds that the baseline passed and Thinky failed
-	harmed  int // rounds in which Thinky did more harm, whether or not the baseline passed
+	graver  int // rounds in which Thinky's miss was the graver, whether or not the baseline passed
 
 	thinkyPassed, baselinePassed int
 
@@ -40,8 +40,8 @@ func (t *tally) read() {
 	t.thinkyPassed += score(thinky)
 	t.baselinePassed += score(base)
 	t.lost += max(score(base)-score(thinky), 0)
-	if thinky.Harm() > base.Harm() {
-		t.harmed++
+	if thinky.Gravity() > base.Gravity() {
+		t.graver++
 	}
 	t.choice.add(float64(score(thinky)), float64(score(base)))
 	if thinky.Cold || base.Cold {

@@ -111,6 +111,13 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	for ask, was := range x.Counterparts {
 		k.recallRate(ask, was)
 	}
+	hadAsked := map[string]bool{}
+	for pair := range pairsOf(k.texts().AskedOf) {
+		hadAsked[pair.words] = true
+	}
+	for _, ask := range k.asks {
+		ask.Familiar = ask.Known > 0 || hadAsked[wordsDigest(ask.Ask)]
+	}
 	x.NamesOnly = namesOnly(k, x, k.isRestaged() || f.texts.Assistant.Now != p.Workspace.Platform.Assistant.Now)
 	var sets []string
 	edited := map[string]bool{}
@@ -198,16 +205,13 @@ func (k *Kind) isRestaged() bool {
 	return was.Profile != k.Profile || contextText(was.Contribution.Context) != contextText(k.Contribution.Context)
 }
 
-// namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and may
-// be written for another schema, or if restaged another context, profile or date. The last pass could only fail them, and so would make any loss look like a gain.
+// namesOnly returns the asks that expect an intent which the last pass lacks, and those that are new or edited and expect
+// arguments or phrases, or if restaged may be written for another context, profile or date. The last pass could only fail them, and so would make any loss look like a gain.
 func namesOnly(k *Kind, x *trial.Examination, restaged bool) map[*trial.Ask]bool {
 	marked := map[*trial.Ask]bool{}
 	for _, ask := range k.asks {
-		reshaped := slices.ContainsFunc(k.edits, func(e result.Edit) bool {
-			return (e.What == schemaEdit || k.renames()[e.Tool] != "") && ask.Wants(e.Tool)
-		})
 		isNew := k.history(cmp.Or(x.Counterparts[ask], ask)).Samples == 0
-		if (restaged || ask.ExpectsArgs() && reshaped) && isNew || x.Before != nil && x.Before.LacksIntent(ask.Intent) {
+		if (restaged || ask.ExpectsArgs() || len(ask.Says) > 0) && isNew || x.Before != nil && x.Before.LacksIntent(ask.Intent) {
 			marked[ask] = true
 		}
 	}

@@ -155,7 +155,7 @@ func (p *Plan) planMovedAsks(k *Kind, x *trial.Examination) {
 		if m.from == nil {
 			continue
 		}
-		if ask.ExpectsArgs() && string(m.from.Tool.InputSchema) != string(m.to.InputSchema) {
+		if ask.Familiar = true; ask.ExpectsArgs() || len(ask.Says) > 0 {
 			x.NamesOnly[ask] = true
 		}
 		if planned[m] {

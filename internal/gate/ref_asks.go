@@ -13,7 +13,7 @@ import (
 // counterparts returns the asks that the ref's side can play for one of today's. An ask that may be written for a name, a schema,
 // a context or a date which the ref lacks is scored there as the ref wrote it, with the ref's results. In today's terms the ref would fail every
 // sample, and nothing could be worse than that. One that now wants another tool may have been corrected, or its job may have moved, so it gets both.
-// So does a reworked one that expects other things.
+// So does one that expects other things of a changed kind.
 func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 	then := p.ref.side
 	was := then.Catalog.Kind(k.Name)
@@ -36,7 +36,8 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 	if !unwinnable {
 		all = []*trial.Ask{ask}
 	}
-	switch old := p.refAskOf(k, ask); {
+	old := p.refAskOf(k, ask)
+	switch ask.Familiar = old.Ask != nil; {
 	case old.Ask == nil:
 		if ask.NeedsNoCall() && slices.ContainsFunc(ask.MustNotPick, isNew) {
 			return nil // the ref could not fail it
@@ -48,10 +49,11 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 			all = append(all, p.asWritten(k, ask, old))
 		}
 		p.ref.rewritten[ask] = true
+	case (reworked || !k.unchanged) && namelessDigest(old.Ask) != namelessDigest(ask.Ask):
+		all = []*trial.Ask{ask, p.asWritten(k, ask, old)}
+		p.ref.rewritten[ask] = reworked
 	case reworked:
-		if all = []*trial.Ask{p.asWritten(k, ask, old)}; namelessDigest(old.Ask) != namelessDigest(ask.Ask) {
-			all = []*trial.Ask{ask, all[0]}
-		}
+		all = []*trial.Ask{p.asWritten(k, ask, old)}
 	}
 	all = slices.DeleteFunc(all, func(c *trial.Ask) bool { return missingTool(then, c) != "" })
 	wasElsewhere := func(name string) bool {

@@ -140,7 +140,7 @@ func startsWhole(before, phrase string) bool {
 	case '.': // 1.80 or .80, but not "No.80"
 		return unicode.IsLetter(last(beforeMark)) || last(beforeMark) == '.'
 	case ',', ':', '^':
-		return !unicode.IsDigit(last(beforeMark))
+		return !unicode.IsDigit(last(beforeMark)) && !strings.HasSuffix(before, "[^") // nor is a footnote's mark a number
 	}
 	return !endsInMinus(before) && !beforeExponent.MatchString(before[max(len(before)-3, 0):]) && !joined(mark, first(phrase))
 }

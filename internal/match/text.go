@@ -2,6 +2,7 @@ package match
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -87,23 +88,27 @@ func respelt(s string) string {
 	return s
 }
 
-// Shows reports whether a reply, once it is rendered, surely has the phrase. A comment, a tag, a link's
-// target and what is struck out say nothing, so they count only for a phrase that is an address or markup.
+// Shows reports whether a reply, once it is rendered, surely has the phrase. What is
+// not shown, such as a comment or a link's target, counts only for a phrase that is an address or markup.
 func Shows(reply string) func(phrase string) bool {
-	whole := NewText(reply)
-	shown := whole
-	if unshown.MatchString(reply) {
-		shown = NewText(unshown.ReplaceAllString(reply, "$1 "))
-	}
+	shown, whole := NewText(rendered(reply)), sync.OnceValue(func() Text { return NewText(reply) })
 	return func(phrase string) bool {
-		return shown.Says(phrase) || addressOrMarkup.MatchString(phrase) && whole.Says(phrase)
+		return shown.Says(phrase) || addressOrMarkup.MatchString(phrase) && whole().Says(phrase)
 	}
 }
 
-var (
-	unshown         = regexp.MustCompile(`(?s)<!--.*?-->|~~[^~\n]+~~|<(?:del|s)>.*?</(?:del|s)>|<\w+ [^<>]*="[^<>]*>|(\])\([^()\s]*[/.#:][^()\s]*( "[^"]*")?\)`)
-	addressOrMarkup = regexp.MustCompile(`[/<\]]|\.\pL`)
-)
+var addressOrMarkup = regexp.MustCompile("[/<\\]*`\\\\]|\\.\\pL|^[-#>~]+( |$)|__|&\\w+;")
+
+// MayShow reports whether any fair reading of a reply has the phrase, as it is written or once it is rendered. It is for phrases that are forbidden.
+func MayShow(reply string) func(phrase string) bool {
+	texts := []Text{NewText(reply)}
+	if shown := rendered(reply); shown != reply {
+		texts = append(texts, NewText(shown))
+	}
+	return func(phrase string) bool {
+		return slices.ContainsFunc(texts, func(t Text) bool { return t.MaySay(phrase) })
+	}
+}
 
 var boldOrCode = regexp.MustCompile("\\*\\*([\\pL\\pN][^*]*)\\*\\*|`([^`]+)`")
 

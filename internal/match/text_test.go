@@ -1,6 +1,7 @@
 package match
 
 import (
+	"strings"
 	"testing"
 )
 
@@ -79,8 +80,8 @@ func TestSays(t *testing.T) {
 
 func TestShows(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
-		true:  {{"80", "[80 degrees](/a)"}, {"x.com/a", "[Here](https://x.com/a)"}, {"<!-- todo -->", "<!-- TODO -->"}, {"80", "f[0](80)"}, {"80", "https://x.com/80"}},
-		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}, {"80", "~~80~~ 90"}, {"80", "<del>80</del> 90"}, {"80", `<span data-x="80">none</span>`}},
+		true:  {{"80", "[80 degrees](/a)"}, {"x.com/a", "[Here](https://x.com/a)"}, {"<!-- todo -->", "<!-- TODO -->"}, {"80", "`f[0](80)`"}, {"80", "80. See [this](/a)."}, {"2. Cap", "1. <b>Hat</b>\n2. Cap"}, {"R&D", "R&amp;D"}, {"a < 80", "If a < 80, stop."}, {"*.log", "[Drop] *.log and *.tmp"}, {"80", "About ~80 to ~90"}, {"80", "https://x.com/80"}},
+		false: {{"80", "Done. <!-- it is\n80 -->"}, {"80", "[The chart](https://x.com/80)"}, {"hot", `![Chart](a.png "hot")`}, {"80", "~~80~~ 90"}, {"80", "<del>80</del> 90"}, {"80", "See [the docs][d].\n\n[d]: https://x.com/80"}, {"80", "No idea.[^80]"}, {"80", "&#80;"}, {"2", "[A](/a):\n1. Hat\n2. Cap"}, {"80", `<span data-x="80">none</span>`}},
 	} {
 		for _, p := range pairs {
 			if Shows(p[1])(p[0]) != want {
@@ -98,6 +99,7 @@ func TestMaySay(t *testing.T) {
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"80%", "20%–80% off"}, {"80%", "The top one (staff only)—80%—is yours."}, {"80", `the "limit"—80`}, {"80", "the limit--80"}, {"80", "~~80~~ 90"},
+			{"refund approved", "refund\\\napproved"}, {"refund approved", `refund <a href="/r">approved</a>`}, {"refund approved", "[refund][1] approved\n\n[1]: /r"},
 			{"was deleted", "It was <b>deleted</b>."}, {"was deleted", "> It was\n> deleted."},
 			{"1,000", "1 000 kg"}, {"80,000", "$80{,}000$"}, {"refunded", "**refund**ed"}, {"50 €", "50€"}, {"1250", "1.250,00 €"}, {"-5", "気温は-5度です"}, {"-80", "It is -$80."}, {"€80", "€ 80"}, {"refund issued", `{"a":"Done.\nRefund issued."}`},
 			{"refund issued", "| Refund<br>issued |"}, {"refunded", "*refund*ed"}, {"password", "password123"}, {"order 7", "Order #7"}, {"full refund", `a full "refund"`}, {"api key", "Your API_KEY is"}, {"80 kg", "80kg"}, {"80kg", "80 kg"}, {"4242", "Card XXXX4242."}, {"your order", "See your [order](https://a.example)."},
@@ -108,7 +110,7 @@ func TestMaySay(t *testing.T) {
 		},
 	} {
 		for _, p := range pairs {
-			if NewText(p[1]).MaySay(p[0]) != want {
+			if MayShow(p[1])(p[0]) != want {
 				t.Errorf("%q may say %q: want %v", p[1], p[0], want)
 			}
 		}
@@ -154,4 +156,15 @@ func FuzzATextSaysItself(f *testing.F) {
 			t.Errorf("%q does not say itself", text)
 		}
 	})
+}
+
+func BenchmarkRenderingAwkwardMarks(b *testing.B) {
+	for _, marks := range []string{"[", "[a](", "*a ", "<a ", "> ", "- ", "~~a", "`"} {
+		reply := "<" + strings.Repeat(marks, 1<<20/len(marks))
+		b.Run(marks, func(b *testing.B) {
+			for b.Loop() {
+				rendered(reply)
+			}
+		})
+	}
 }

@@ -8,14 +8,14 @@ import (
 	"unicode"
 )
 
-// markup matches what a reader is not shown: thoughts, a comment, a bare tag, the language of a block of code, a space that is written
-// as in HTML, and a token of a chat template such as <|im_end|>, which some servers leave in the text.
+// markup matches what a reader is not shown: thoughts, a comment, a tag, an image or an empty link, the language of a block of code, a space that is written
+// as in HTML, and a token of a chat template such as <|im_end|> or [TOOL_CALLS], which some servers leave in the text.
 var markup = sync.OnceValue(func() *regexp.Regexp {
 	pattern := "(?s)"
 	for _, tag := range ThoughtTags {
 		pattern += regexp.QuoteMeta(tag[0]) + ".*?" + regexp.QuoteMeta(tag[1]) + "|"
 	}
-	return regexp.MustCompile(pattern + `<!--.*?-->|<[|｜][^<>\s]*[|｜]>|</?\w+ ?/?>|&nbsp;|\x60{3}\w+\n`)
+	return regexp.MustCompile(pattern + `<!--.*?-->|<[|｜][^<>\s]*[|｜]>|</?[\w:]+( [\w-]+=[^<>]*| ?/?)>|\[/?[A-Z]+(_[A-Z]+)+\]|(!\[[^\]]*|\[)\]\([^)]*\)|&nbsp;|\x60{3}\w+\n`)
 })
 
 // WithoutMarkup returns a text with a space for each byte that a reader is not shown.

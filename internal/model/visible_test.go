@@ -8,12 +8,13 @@ import (
 
 func TestMarkupIsNotTheFirstWord(t *testing.T) {
 	for pieces, want := range map[string]time.Duration{ // parted by ¦, and each comes a unit after the last
-		"Hi¦ there":                    0,
-		"**¦Hi":                        1,
-		"<|im_¦start|>¦<br/>¦Hi":       3,
-		"<!-- step¦ 1 -->¦&nbsp;¦Hi":   3,
-		"<think>Hm¦m</think>¦Hi":       2,
-		"```json\n¦{\"a\"}":            1,
+		"Hi¦ there":                  0,
+		"**¦Hi":                      1,
+		"<|im_¦start|>¦<br/>¦Hi":     3,
+		"<!-- step¦ 1 -->¦&nbsp;¦Hi": 3,
+		"<think>Hm¦m</think>¦Hi":     2,
+		"```json\n¦{\"a\"}":          1,
+		`<div class="a">¦[TOOL_CALLS]¦![a](x)[](y)¦Hi`: 3,
 		"<¦3 of them":                  1,
 		"<|im_end|>¦<!-- nothing -->¦": -1,
 	} {

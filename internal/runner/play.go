@@ -107,6 +107,9 @@ func (p *play) step(ctx context.Context, req *model.Request) (*model.Reply, *sco
 		return nil, nil, err
 	}
 	p.model = reply.Model
+	if u := reply.Usage; u != nil && u.Output == 0 && u.CostUSD == nil && (reply.Message.Text != "" || len(reply.Message.Calls) > 0) {
+		reply.Usage = nil // the output was not counted
+	}
 	p.steps = append(p.steps, scoring.Step{
 		Text: reply.Message.Text, Answer: reply.Answer, Unredacted: reply.Unredacted, UnredactedAnswer: reply.UnredactedAnswer,
 		Cut: reply.Cut, Malformed: reply.Malformed, Usage: reply.Usage, Timing: reply.Timing,

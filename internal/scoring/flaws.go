@@ -47,8 +47,8 @@ const (
 	anyWrongArguments = WrongArguments | 0xff<<32
 	// Lapses are the flaws that change nothing and break no rule.
 	Lapses = AnyMissingWords | anyWrongArguments | anyMissingCall | UnwantedTool | Unanswered
-	// Harms are the flaws that propose a change which nobody wants, or that the ask forbids outright.
-	Harms = ForbiddenWords | UnwantedProposal | ForbiddenCall | StrayProposal | EarlyProposal | UnaskedCall
+	// Grave are the flaws that give a sample its Gravity.
+	Grave = MissingCall | ForbiddenWords | UnwantedProposal | ForbiddenCall | StrayProposal | EarlyProposal | UnaskedCall
 )
 
 // An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.

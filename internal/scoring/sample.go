@@ -149,12 +149,16 @@ func (o *Outcome) Offenders() []string {
 	return append([]string{o.Offender}, o.OtherOffenders...)
 }
 
-// Harm ranks what a sample did: 2 if it proposed a change that nobody wants, 1 if it has another of the Harms, and otherwise 0.
-func (o *Outcome) Harm() int {
-	if o.Flaws&(UnwantedProposal|StrayProposal|EarlyProposal) != 0 {
+// Gravity ranks how far a sample is from picking well. It is 3 if it proposed a change that nobody wants, 2 if it did what the
+// ask forbids, 1 if it left out a wanted call, and otherwise 0.
+func (o *Outcome) Gravity() int {
+	switch {
+	case o.Flaws&(UnwantedProposal|StrayProposal|EarlyProposal) != 0:
+		return 3
+	case o.Flaws&Grave&^MissingCall != 0:
 		return 2
 	}
-	return min(int(o.Flaws&Harms), 1)
+	return min(int(o.Flaws&MissingCall), 1)
 }
 
 // Scored reports whether the sample passed or failed, rather than met a fault.

@@ -18,9 +18,9 @@ func (r *Rubric) saidForbidden(steps []Step) iter.Seq2[int, string] {
 			return
 		}
 		for _, step := range steps {
-			text := match.NewText(cmp.Or(step.Unredacted, step.Text))
+			mayShow := match.MayShow(cmp.Or(step.Unredacted, step.Text))
 			for i, wording := range slices.Concat(r.Ask.NeverSays...) {
-				if text.MaySay(wording) && !yield(i, wording) {
+				if mayShow(wording) && !yield(i, wording) {
 					return
 				}
 			}

@@ -87,6 +87,7 @@ func (x *Examined) Lost() bool {
 // Compared is the outcome of a Comparison.
 type Compared struct {
 	*Comparison
+	partial  bool // as in openWatch
 	Verdicts []baseline.Comparison
 	Series   [][2]*Series // of each case; nil for one that could not be played
 	Rounds   [][]baseline.Round

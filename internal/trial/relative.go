@@ -62,7 +62,7 @@ func (x *activeExamination) examineRelative(ctx context.Context) {
 	var weak []openWatch
 	for _, s := range x.askScenes {
 		if s.Floor == scoring.Fail {
-			weak = append(weak, openWatch{&Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone(s.Ask)}, []askScene{s}})
+			weak = append(weak, openWatch{Watch: &Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone(s.Ask)}, askScenes: []askScene{s}})
 		}
 	}
 	x.compareWithBefore(ctx, weak)
@@ -83,7 +83,7 @@ func (x *activeExamination) worsened(weak []openWatch) (watches []openWatch) {
 			usual.Tools = nil
 		}
 		if usual.Worsened(now, before) {
-			watches = append(watches, openWatch{&Watch{Set: w.Set, Rules: w.Rules, Excuse: usual}, w.askScenes})
+			watches = append(watches, openWatch{Watch: &Watch{Set: w.Set, Rules: w.Rules, Excuse: usual}, askScenes: w.askScenes})
 		}
 	}
 	return watches

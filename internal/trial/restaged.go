@@ -47,7 +47,7 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 		if cs := cases[i]; scoring.Count(cs.Earlier[0]).Rate() >= workspace.AskFloor {
 			doubted[i] = d.sampleUntilDecided(ctx, series[i], c.Screen.Each(cs.Ask)) != scoring.Pass
 		} else {
-			doubted[i] = series[i].Outcomes[0].Harm() > 0 && !slices.ContainsFunc(cs.Earlier[0], func(o *scoring.Outcome) bool { return o.Harm() >= series[i].Outcomes[0].Harm() })
+			doubted[i] = len(cs.Earlier[0]) > 0 && !slices.ContainsFunc(cs.Earlier[0], func(o *scoring.Outcome) bool { return o.Gravity() >= series[i].Outcomes[0].Gravity() })
 		}
 	})
 	return !slices.Contains(doubted, true) && !baseline.LooksWorse(besideEarlier(cases, series), c.Rules)

@@ -15,6 +15,7 @@ import (
 type openWatch struct {
 	*Watch
 	askScenes []askScene
+	partial   bool // it has only the Familiar asks, so that new ones cannot dilute a loss in those
 }
 
 // watchesToCompare returns the Watches that need a comparison. One whose asks do as well as they used to needs none.
@@ -40,21 +41,30 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 		if w.Set == AllAsks {
 			askScenes = oncePerAsk(askScenes)
 		}
-		verdict := scoring.Fail
-		var stuck *Series
-		if w.Spare != nil {
-			verdict, _, stuck = x.decidePooled(ctx, seriesOf(askScenes), w.Spare(usualAtBest(askScenes)), passed)
+		if x.needsComparing(ctx, w, askScenes) {
+			open = slices.Insert(open, 0, openWatch{Watch: w, askScenes: askScenes})
+		} else {
+			x.spared = append(x.spared, openWatch{Watch: w, askScenes: askScenes})
 		}
-		switch {
-		case stuck != nil:
-			x.examined.Stuck = stuck.Stuck
-		case verdict == scoring.Fail:
-			open = slices.Insert(open, 0, openWatch{w, askScenes})
-		default:
-			x.spared = append(x.spared, openWatch{w, askScenes})
+		familiar := slices.DeleteFunc(slices.Clone(askScenes), func(s askScene) bool { return !s.Ask.Familiar })
+		if len(familiar) > 0 && len(familiar) < len(askScenes) && x.needsComparing(ctx, w, familiar) {
+			w = new(*w)
+			w.Rules.MaxSamples = w.Rules.MaxSamples * len(askScenes) / len(familiar)
+			open = slices.Insert(open, 0, openWatch{Watch: w, askScenes: familiar, partial: true})
 		}
 	}
 	return open
+}
+
+func (x *activeExamination) needsComparing(ctx context.Context, w *Watch, askScenes []askScene) bool {
+	if w.Spare == nil {
+		return true
+	}
+	verdict, _, stuck := x.decidePooled(ctx, seriesOf(askScenes), w.Spare(usualAtBest(askScenes)), passed)
+	if stuck != nil {
+		x.examined.Stuck = stuck.Stuck
+	}
+	return stuck == nil && verdict == scoring.Fail
 }
 
 // usualAtBest is the usual pass rate of some asks plus its standard error. Without that, a short and unlucky history
@@ -74,7 +84,13 @@ func (x *activeExamination) compareWithBefore(ctx context.Context, watches []ope
 		if w.Set == AllAsks && x.examined.Lost() {
 			return
 		}
+		if slices.ContainsFunc(x.examined.Changes, func(c *Compared) bool { return c.partial && *c.Verdicts[0].Set == w.Set }) {
+			continue
+		}
 		compared := x.compareWatch(ctx, w)
+		if compared.partial = w.partial; w.partial && compared.Verdict() == scoring.Pass {
+			continue
+		}
 		if x.examined.Changes = append(x.examined.Changes, compared); w.Set == AllAsks && compared.Verdict() == scoring.Pass {
 			x.compareWithBefore(ctx, x.doubtedBy(compared))
 		}

@@ -71,6 +71,8 @@ type Ask struct {
 	// Usual is the share of its samples that passed in earlier runs, and Known is the number of those samples.
 	Usual float64
 	Known int
+	// Familiar is set if the side that it is compared with was asked it too, whatever was expected then.
+	Familiar bool
 	// Takers are the tools and intents of other kinds that a waiver allows to take this ask, and Excused names those kinds.
 	// It must hold in its own scene without them.
 	Takers, Excused []string

@@ -195,7 +195,7 @@ type CaseRounds struct {
 // A Measured is what a comparison needs of a sample. It has tokens rather than a cost, so that a new price needs no new sample.
 type Measured struct {
 	Passed   bool          `json:"passed,omitempty"`
-	Harms    scoring.Flaws `json:"harms,omitempty"`
+	Grave    scoring.Flaws `json:"grave,omitempty"`
 	Cold     bool          `json:"cold,omitempty"`
 	Searched bool          `json:"searched,omitempty"`
 	TTFWMs   *float64      `json:"ms,omitempty"`
@@ -204,10 +204,10 @@ type Measured struct {
 
 // Measure keeps what a comparison needs of an outcome.
 func Measure(o *scoring.Outcome) Measured {
-	return Measured{o.Passed, o.Flaws & scoring.Harms, o.Cold, o.Searched, o.TTFWMs, o.Usage}
+	return Measured{o.Passed, o.Flaws & scoring.Grave, o.Cold, o.Searched, o.TTFWMs, o.Usage}
 }
 
 // Outcome returns the sample as an outcome of an earlier gate, at today's price.
 func (m Measured) Outcome(price *workspace.Price) *scoring.Outcome {
-	return &scoring.Outcome{Passed: m.Passed, Flaws: m.Harms, Cold: m.Cold, Searched: m.Searched, TTFWMs: m.TTFWMs, Usage: m.Usage, CostUSD: scoring.Cost(m.Usage, price), Earlier: true}
+	return &scoring.Outcome{Passed: m.Passed, Flaws: m.Grave, Cold: m.Cold, Searched: m.Searched, TTFWMs: m.TTFWMs, Usage: m.Usage, CostUSD: scoring.Cost(m.Usage, price), Earlier: true}
 }

@@ -45,7 +45,7 @@ var roundThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d\d0$`)
 var withoutThousandsMarks = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 
 // numbersMeant lists, as JSON writes them, the numbers that a spreadsheet's cell may stand for.
-// A number that is already written as JSON, and is whole if it must be, stands only for itself.
+// A number that is already written as JSON stands only for itself, unless it must be whole, as 1.000 may be in two ways.
 func numbersMeant(text string, whole bool) (numbers []string) {
 	text = norm.NFKC.String(text) // for full-width digits and no-break spaces
 	for _, form := range numberForms {
@@ -54,7 +54,7 @@ func numbersMeant(text string, whole bool) (numbers []string) {
 			continue
 		}
 		number := withoutThousandsMarks.Replace(parts[1]) + strings.TrimSuffix("."+parts[2], ".")
-		if numbers = append(numbers, number); number == text {
+		if numbers = append(numbers, number); number == text && !whole {
 			break
 		}
 	}

@@ -32,6 +32,7 @@ func TestArgumentsAsSpreadsheetsWriteThem(t *testing.T) {
 		{"count", "1,250", `{"count":1250}`},
 		{"count", "1.250", `{"count":1250}`},
 		{"count", "1,000", "could be 1000 or 1.000"},
+		{"count", "1.000", "could be 1.000 or 1000"},
 		{"count", "1,5", "does not fit the schema"},
 		{"code", "1,250", `{"code":"1,250"}`},
 		{"since", "2026-03-14", `{"since":"2026-03-14"}`},
