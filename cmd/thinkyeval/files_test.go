@@ -44,7 +44,7 @@ func TestAFileThatIsNotReadIsRefused(t *testing.T) {
 	}
 	for _, name := range []string{
 		"suites/baselines/2026/old.yaml", "Suites/release.yaml", "suites/release.yaml.txt", "suites/nigthly.yaml", "suites/baseline/old.yaml",
-		"suites/baselines/old.txt", "suites/release", "suite/release.yml", "release.yaml", "baselines/old.yaml", "evals/asks.yaml",
+		"suites/baselines/old.txt", "suites/release", "suite/release.yml", "release.yaml", "baselines/old.yaml", "baseline/old.yaml", "evals/asks.yaml",
 	} {
 		s.Files = obj{name: "require_baseline: alarm"}
 		s.text(2, "gate").says(name + ": is not read")

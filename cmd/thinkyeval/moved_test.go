@@ -305,18 +305,28 @@ func TestAJobThatMovesBetweenToolsThatStayIsComparedWithWhatItWas(t *testing.T) 
 }
 
 func TestAsksThatComeBackAreComparedWithWhatTheyLastPassedWith(t *testing.T) {
-	s := newSite(t, 1)
-	alarm := s.Kind("alarm")
-	alarm.Asks = append(alarm.Asks, obj{"ask": "Probe this.", "must_pick": "alarm_read_chart"})
-	s.on("Probe", steps(call("alarm_read_chart")))
-	missesSomeCharts(s, isLoud)
-	s.run(0, "gate")
-	asks := alarm.Asks
-	alarm.Asks = asks[1:]
-	alarm.Tools[0].Description += " It is loud."
-	s.run(0, "gate")
-	alarm.Asks = asks
-	s.run(1, "gate").says("with the texts that last passed")
+	t.Parallel()
+	for name, setAside := range map[string]func(*site){
+		"deleted": func(s *site) { s.Kind("alarm").Asks = s.Kind("alarm").Asks[1:] },
+		"waived": func(s *site) {
+			s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "reason": "Later."}}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			alarm := s.Kind("alarm")
+			alarm.Asks = append(alarm.Asks, obj{"ask": "Probe this.", "must_pick": "alarm_read_chart"})
+			s.on("Probe", steps(call("alarm_read_chart")))
+			missesSomeCharts(s, isLoud)
+			s.run(0, "gate")
+			asks := alarm.Asks
+			setAside(s)
+			alarm.Tools[0].Description += " It is loud."
+			s.run(0, "gate")
+			alarm.Asks, s.Files["suites/release.json"] = asks, nil
+			s.run(1, "gate").says("with the texts that last passed")
+		})
+	}
 }
 
 func TestAToolIsKnownThoughAllAboutItChangesAndAnotherIsAdded(t *testing.T) {

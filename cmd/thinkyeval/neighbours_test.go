@@ -138,7 +138,7 @@ func TestARefusedKindDoesNotSpareAnotherKindsChangedScene(t *testing.T) {
 	s.Kind("crane").Guide = "Short."
 	s.run(1, "gate").free()
 	s.Kind("boiler").Results["boiler_read_chart"] = "ninety"
-	s.run(1, "gate boiler").says("alarm/probe needs one of its tools")
+	s.run(1, "gate boiler").says("alarm/probe needs or searches for one of its tools")
 }
 
 func TestANeighboursSmallEditAnswersForABaselinesCases(t *testing.T) {
@@ -361,4 +361,32 @@ func TestADistantKindAnswersForItsProfileInABaselinesCases(t *testing.T) {
 	s.sides(except("for day", steps()), testspace.Answer)
 	s.Files["evals/engine/profile.md"] = "See the wiki."
 	s.run(1, "gate --concurrency 20").says("against old")
+}
+
+func TestAnAskThatSearchesIsPlayedAgainWhenAKindOutOfViewChanges(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		edit   func(*site)
+		failed string
+	}{
+		"it is reworded": {func(s *site) { s.Kind("drill").Tools[0].Description = s.Kind("drill").Tools[1].Description }, "drill"},
+		"it is removed":  {func(s *site) { s.Kinds = s.Kinds[:3] }, "alarm"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 4)
+			s.Kind("drill").Tools[0].Description += " It knows the customer."
+			s.probe(obj{"must_not_pick": "*", "panels": panels("alarm:focus")})
+			s.on("Probe", func(req *request) reply {
+				if slices.Contains(req.Tools, "drill_read_chart") {
+					return reply{Text: "It is Sam."}
+				}
+				return steps(search("customer"), call("alarm_read_notes"))(req)
+			})
+			s.run(0, "gate")
+			s.commitAll()
+			c.edit(s)
+			s.run(1, againstHead)
+			equal(t, "failed", s.run(1, "gate").failed(), []string{c.failed})
+		})
+	}
 }

@@ -16,6 +16,7 @@ func TestALossInTheSecondOfTwoCallsIsNotLostAmongTheFirstToolsAsks(t *testing.T)
 		alarm.Asks = append(alarm.Asks, obj{"ask": testspace.ShowMe("alarm", "chart", day), "must_pick": "alarm_read_chart"})
 	}
 	s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}})
+	reversed := []string{"alarm_read_notes", "alarm_read_chart"}
 	var turns atomic.Int64
 	s.on("Probe", func(req *request) reply {
 		if req.Step == 1 && isLoud(req) && turns.Add(1)%3 == 1 {
@@ -27,6 +28,8 @@ func TestALossInTheSecondOfTwoCallsIsNotLostAmongTheFirstToolsAsks(t *testing.T)
 	s.commitAll()
 	alarm.Tools[1].Description += " It is loud."
 	s.run(1, againstHead).says("the asks of alarm_read_chart and alarm_read_notes")
+	s.run(1, "gate").says("the asks of alarm_read_chart and alarm_read_notes")
+	s.probe(obj{"must_pick": reversed})
 	s.run(1, "gate").says("the asks of alarm_read_chart and alarm_read_notes")
 }
 

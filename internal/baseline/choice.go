@@ -33,7 +33,7 @@ func weighChoice(cases []*tally, proof int, rules Rules) finding {
 
 	won := filter(cases, func(t *tally) bool { return t.deficit() > 0 || t.missesWorse(rules) && t.evidenceOfLoss(rules) > 0 })
 	slices.SortStableFunc(won, func(a, b *tally) int { return cmp.Compare(b.deficit(), a.deficit()) })
-	proven := filter(won, func(t *tally) bool { return t.evidenceOfLoss(rules) >= proof })
+	proven := filter(won, func(t *tally) bool { return t.evidenceOfLoss(rules) >= t.ownProof(proof, rules) })
 	critical := filter(cases, func(t *tally) bool { return t.Critical && t.thinkyPassed < t.rounds })
 	doubtful := filter(won, func(t *tally) bool { return t.looksLost(proof, rules) })
 	f.Lost = ids(won)
@@ -122,10 +122,18 @@ func (t *tally) lostRounds(rules Rules) int {
 // Thinky lost, less two for each other round.
 func (t *tally) evidenceOfLoss(rules Rules) int { return 3*t.lostRounds(rules) - 2*t.rounds }
 
+// ownProof is the evidence that fails this case. Between equal sides one miss is the graver in up to three rounds of eight, so that takes more.
+func (t *tally) ownProof(proof int, rules Rules) int {
+	if t.missesWorse(rules) {
+		return max(min(proof*3/2, rules.MaxSamples), proof)
+	}
+	return proof
+}
+
 // looksLost reports whether a case looks lost, and more rounds could prove it.
 func (t *tally) looksLost(proof int, rules Rules) bool {
 	evidence := t.evidenceOfLoss(rules)
-	return evidence > 0 && (t.lostRounds(rules) == t.rounds || evidence+rules.MaxSamples-t.rounds >= proof)
+	return evidence > 0 && (t.lostRounds(rules) == t.rounds || evidence+rules.MaxSamples-t.rounds >= t.ownProof(proof, rules))
 }
 
 // proofOfLoss is the evidence that fails a case. Between equal sides a round is

@@ -78,7 +78,13 @@ func (w *world) sample(t truth, cold bool) *scoring.Outcome {
 	if w.rng.Float64() < w.stallShare {
 		ms += 100 * w.noise(1)
 	}
-	return &scoring.Outcome{Passed: w.rng.Float64() < t.passes, TTFWMs: &ms, CostUSD: &usd, Cold: cold}
+	luck := w.rng.Float64()
+	o := &scoring.Outcome{Passed: luck < t.passes, TTFWMs: &ms, CostUSD: &usd, Cold: cold}
+	if !o.Passed { // half of the misses lack a call, and the rest are of the other gravities
+		misses := []scoring.Flaws{scoring.MissingCall, scoring.MissingCall, scoring.MissingCall, scoring.MissingWords, scoring.ForbiddenCall, scoring.UnwantedProposal}
+		o.Flaws = misses[int(luck*1e9)%len(misses)]
+	}
+	return o
 }
 
 func (w *world) round(i, _ int) baseline.Round {

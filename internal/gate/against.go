@@ -186,15 +186,20 @@ func (p *Plan) besideRivals(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind)
 	return append(p.pairs(k, others, mustMeet, true), batches...)
 }
 
-// addRelative plans those trials of the batches that differ from the ref's. If thorough, every tool's asks are
+// searchMayDiffer reports whether a turn that starts alike on both sides may find other tools or profiles.
+func (p *Plan) searchMayDiffer() bool {
+	return p.Workspace.Platform.Rules().Search && (len(p.ref.removed) > 0 || slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return p.ref.revised[k] }))
+}
+
+// addRelative plans those trials of the batches that differ from the ref's, or may if the model searches. If thorough, every tool's asks are
 // compared, which also shows what a change has won. Otherwise they are compared only if they keep missing.
 func (p *Plan) addRelative(k *Kind, batches []*trial.Batch, with counterparts, thorough bool) {
 	x := &trial.Examination{Kind: k.entry, Before: p.ref.side, Counterparts: with, Relative: &trial.Relative{Alone: p.rules.oneAsk}}
-	sizes, all := map[string]int{}, 0
+	sizes, all, maySearch := map[string]int{}, 0, p.searchMayDiffer()
 	for _, b := range batches {
 		b.Asks = slices.DeleteFunc(slices.Clone(b.Asks), func(declared *workspace.Ask) bool {
 			ask := p.Work.Asks[declared]
-			return p.Work.Side.Trial(ask, p.Work.Scene(b, ask), trial.Scoring{}).ID == p.Work.TrialBefore(x, b, ask).ID
+			return (!maySearch || !b.Staging.IsOwn()) && p.Work.Side.Trial(ask, p.Work.Scene(b, ask), trial.Scoring{}).ID == p.Work.TrialBefore(x, b, ask).ID
 		})
 		for _, ask := range b.Asks {
 			sizes[p.Work.Asks[ask].Set]++

@@ -46,7 +46,7 @@ func (d *Decision) judgeBaselines() {
 // edited kinds in its scenes, or all of them if the assistant searched.
 func (d *Decision) suspects(b *baselinePlan, c *trial.Compared) []*Kind {
 	searched := slices.ContainsFunc(c.Series, func(pair [2]*trial.Series) bool {
-		return pair[0] != nil && slices.ContainsFunc(pair[0].Outcomes, func(o *scoring.Outcome) bool { return o.Searched })
+		return pair[0] != nil && pair[0].Searched()
 	})
 	inView, oncePassed := b.inView(), slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.lastPass != nil })
 	return slices.DeleteFunc(slices.Clone(d.Kinds), func(k *Kind) bool {

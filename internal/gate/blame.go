@@ -97,11 +97,15 @@ func (d *Decision) blameTakers(owner *Kind, b *trial.Batch, f *trial.Finding) {
 	}
 }
 
-// blameNeeded blames an unchanged kind's failed ask on the changed kinds whose tools it must pick, and reports whether there were any.
+// blameNeeded blames an unchanged kind's failed ask on the changed kinds whose tools it must pick or may have searched for, and reports whether there were any.
 func (d *Decision) blameNeeded(owner *Kind, b *trial.Batch, ask *trial.Ask) (blamed bool) {
-	for _, name := range ask.Needs {
+	names := ask.Needs
+	if owner.searched[ask] && len(names) == 0 {
+		names = b.Beyond
+	}
+	for _, name := range names {
 		if needed := d.byName[name]; d.blamesRivals && owner.unchanged && !needed.unchanged && !d.isOwn(b) {
-			d.of(needed).add(scoring.Fail, "%s/%s needs one of its tools, and no longer holds", owner.Name, ask.ID)
+			d.of(needed).add(scoring.Fail, "%s/%s needs or searches for one of its tools, and no longer holds", owner.Name, ask.ID)
 			d.of(needed).blame(failureOf(owner, ask, []string{name}, b.Staging))
 			blamed = true
 		}

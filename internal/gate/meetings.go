@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -30,9 +29,9 @@ func (p *Plan) with(s rivalSet, more func(*Kind) bool) rivalSet {
 	return rivalSet(set)
 }
 
-// met returns, for each of a kind's asks, the rivals that the ledger shows it to have met as both are today.
-func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
-	met, byDemand := make(map[*trial.Ask]rivalSet, len(k.asks)), make(map[string]*trial.Ask, len(k.asks))
+// met returns, for each of a kind's asks, the rivals that the ledger shows it to have met as both are today, and whether it has searched.
+func (p *Plan) met(k *Kind) (map[*trial.Ask]rivalSet, map[*trial.Ask]bool) {
+	met, searched, byDemand := make(map[*trial.Ask]rivalSet, len(k.asks)), map[*trial.Ask]bool{}, make(map[string]*trial.Ask, len(k.asks))
 	for _, ask := range k.asks {
 		byDemand[p.demandDigest(k, ask)] = ask
 	}
@@ -47,7 +46,7 @@ func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
 			}
 			stands := func(r *Kind) bool {
 				if r == k {
-					return rivalDigests[p.allKinds] || rivalDigests[k.neighbours()]
+					return rivalDigests[p.allKinds] || !meeting.Searched && rivalDigests[k.neighbours()]
 				}
 				return rivalDigests[r.rivalDigest] && !p.History.WithdrawnSince(e, r.Name, r.Version)
 			}
@@ -56,12 +55,14 @@ func (p *Plan) met(k *Kind) map[*trial.Ask]rivalSet {
 					if grown[met[ask]] == "" {
 						grown[met[ask]] = p.with(met[ask], stands)
 					}
-					met[ask] = grown[met[ask]]
+					if met[ask] = grown[met[ask]]; meeting.Searched {
+						searched[ask] = true
+					}
 				}
 			}
 		}
 	}
-	return met
+	return met, searched
 }
 
 // isAccountable reports whether k's verdict in this gate depends on how it does beside other. A kind that has passed is
@@ -77,6 +78,7 @@ func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 		met      rivalSet
 		examined bool // in its own scene, where it meets some of them
 		excused  string
+		searched bool
 	}
 	examined := map[*workspace.Ask]bool{}
 	if k.exam != nil {
@@ -92,7 +94,7 @@ func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 		if ask.Waived || p.missingTool(ask) != "" {
 			continue
 		}
-		c := class{k.met[ask], examined[ask.Ask] && len(ask.Excused) == 0, strings.Join(ask.Excused, " ")}
+		c := class{k.met[ask], examined[ask.Ask] && len(ask.Excused) == 0, strings.Join(ask.Excused, " "), k.searched[ask]}
 		if asks[c] == nil {
 			classes = append(classes, c)
 		}
@@ -116,7 +118,7 @@ func (p *Plan) planMeetings(k *Kind) []plan.Batch {
 }
 
 // planOwnScenes returns the screens of asks in their own scenes, if those have changed. It adds those of the asks that
-// must search for their tool there to the Work in any case: a rival in pairs can push the tool out of the search's
+// search there to the Work in any case: a rival in pairs can push the tool out of the search's
 // results, or off the turn's list, and no scene that binds the tool would show that.
 func (p *Plan) planOwnScenes(k *Kind, asks []*workspace.Ask, pairs []plan.Batch, changed bool) (screens []plan.Batch) {
 	planner := p.Work.Side.Planner
@@ -127,7 +129,7 @@ func (p *Plan) planOwnScenes(k *Kind, asks []*workspace.Ask, pairs []plan.Batch,
 	rivals = slices.Compact(slices.Sorted(slices.Values(rivals)))
 	for _, b := range planner.Staged(k.entry, asks, plan.Staging{}) {
 		switch {
-		case len(b.Asks[0].MustPick) > 0 && planner.MustSearch(k.entry, b.Asks[0]):
+		case len(b.Asks[0].MustPick) > 0 && planner.MustSearch(k.entry, b.Asks[0]), k.searched[p.Work.Asks[b.Asks[0]]]:
 			p.Work.Screens = append(p.Work.Screens, &trial.Batch{Batch: b, Floor: p.rules.screen, Beyond: rivals, Confirm: true})
 		case changed:
 			screens = append(screens, b)
@@ -155,7 +157,12 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	if !slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return len(cleared[ask]) > 0 }) {
 		return nil
 	}
-	asks, adds := map[rivalSet]versions.Digests{}, false
+	type class struct {
+		met      rivalSet
+		searched bool
+	}
+	var classes []class
+	asks, adds := map[class]versions.Digests{}, false
 	for _, ask := range k.asks {
 		set := []byte(p.with(k.met[ask], func(*Kind) bool { return false }))
 		for _, b := range cleared[ask] {
@@ -168,14 +175,18 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 				adds, set[i] = adds || set[i] == 0, 1
 			}
 		}
-		asks[rivalSet(set)] = append(asks[rivalSet(set)], p.demandDigest(k, ask))
+		c := class{rivalSet(set), k.searched[ask]}
+		if asks[c] == nil {
+			classes = append(classes, c)
+		}
+		asks[c] = append(asks[c], p.demandDigest(k, ask))
 	}
 	var meetings versions.Meetings
-	for _, set := range slices.Sorted(maps.Keys(asks)) {
-		m := versions.Meeting{Asks: asks[set]}
+	for _, c := range classes {
+		m := versions.Meeting{Asks: asks[c], Searched: c.searched}
 		for _, r := range p.Kinds {
 			switch {
-			case !set.has(r):
+			case !c.met.has(r):
 			case r == k:
 				m.Rivals = append(m.Rivals, p.allKinds, k.neighbours())
 			default:

@@ -22,7 +22,7 @@ func toolsOfPass(e *versions.Event, pass versions.Texts) (tools []versions.Forme
 func (p *Plan) formerTools(k *Kind) []versions.FormerTool {
 	asked := map[string]bool{}
 	for _, ask := range k.asks {
-		asked[wordsDigest(ask.Ask)] = true
+		asked[wordsDigest(ask.Ask)] = asked[wordsDigest(ask.Ask)] || !ask.Waived
 	}
 	var former []versions.FormerTool
 	for _, f := range toolsOfPass(k.lastPass, k.texts()) {
@@ -41,22 +41,24 @@ func jobOf(kind string, t workspace.Tool) string {
 
 func wordsDigest(ask *workspace.Ask) string { return versions.Short(workspace.Digest(ask.Text)) }
 
-// toolAskedBy returns the first of the kind's tools that an ask wants, or nil.
-func (k *Kind) toolAskedBy(ask *workspace.Ask) *workspace.Tool {
+// toolsAskedBy returns those of the kind's tools that an ask wants.
+func (k *Kind) toolsAskedBy(ask *trial.Ask) (tools []*workspace.Tool) {
 	for _, name := range ask.WantedTools() {
-		if t := toolOf(&k.Contribution, name); t != nil {
-			return t
+		if t := toolOf(&k.Contribution, name); t != nil && !slices.Contains(tools, t) {
+			tools = append(tools, t)
 		}
 	}
-	return nil
+	return tools
 }
 
-// askedOf returns, for each of the kind's tools, the wordsDigest of its asks.
+// askedOf returns, for each of the kind's tools, the wordsDigest of its asks. A waived ask has not passed with it, and is left out.
 func (k *Kind) askedOf() map[string]versions.Digests {
 	asked := map[string]versions.Digests{}
-	for _, ask := range k.Asks {
-		if t := k.toolAskedBy(ask); t != nil {
-			asked[t.Name] = append(asked[t.Name], wordsDigest(ask))
+	for _, ask := range k.asks {
+		for _, t := range k.toolsAskedBy(ask) {
+			if !ask.Waived {
+				asked[t.Name] = append(asked[t.Name], wordsDigest(ask.Ask))
+			}
 		}
 	}
 	return asked
@@ -106,52 +108,64 @@ func (k *Kind) lastHad(t *workspace.Tool) *workspace.Tool {
 	return toolOf(new(k.texts().Contribution), cmp.Or(k.renames()[t.Name], t.Name))
 }
 
-// findMoves returns the former tool that did the job of each ask which the kind's last pass cannot speak for, and
-// that of each tool which it lacked. An ask is known by its words, and otherwise by its tool.
-func (p *Plan) findMoves(k *Kind, counterparts map[*trial.Ask]*trial.Ask) (ofAsk map[*trial.Ask]*versions.FormerTool, ofTool map[string]*versions.FormerTool) {
-	ofAsk, ofTool = map[*trial.Ask]*versions.FormerTool{}, map[string]*versions.FormerTool{}
+// A move is a job that has passed from a former tool to one of today's, as some asks of one Set show.
+type move struct {
+	set  string
+	from *versions.FormerTool
+	to   *workspace.Tool
+}
+
+// findMoves returns the move of each ask which the kind's last pass cannot speak for, if it has one, and the former
+// self of each tool that this pass lacked. An ask is known by its words, and otherwise by its tool.
+func (p *Plan) findMoves(k *Kind, counterparts map[*trial.Ask]*trial.Ask) (moves map[*trial.Ask]move, formerOf map[string]*versions.FormerTool) {
+	hadAsked := pairsOf(k.texts().AskedOf)
 	unknown := slices.DeleteFunc(slices.Clone(k.asks), func(ask *trial.Ask) bool {
-		return k.toolAskedBy(ask.Ask) == nil || k.history(cmp.Or(counterparts[ask], ask)).Samples > 0
+		return k.history(cmp.Or(counterparts[ask], ask)).Samples > 0 || slices.ContainsFunc(k.toolsAskedBy(ask), func(t *workspace.Tool) bool {
+			return k.lastHad(t) != nil && hadAsked[toolAndWords{k.lastHad(t).Name, wordsDigest(ask.Ask)}]
+		})
 	})
 	if len(unknown) == 0 || len(p.former()) == 0 {
 		return nil, nil
 	}
-	former, hadAsked := p.former(), pairsOf(k.texts().AskedOf)
+	moves, formerOf = map[*trial.Ask]move{}, map[string]*versions.FormerTool{}
+	former := p.former()
 	for _, ask := range unknown {
-		t, words := k.toolAskedBy(ask.Ask), wordsDigest(ask.Ask)
-		if was := k.lastHad(t); was == nil {
-			ofAsk[ask], ofTool[t.Name] = former[words], latest(latest(ofTool[t.Name], former[words]), latest(former[t.Name], former[jobOf(k.Name, *t)]))
-		} else if !hadAsked[toolAndWords{was.Name, words}] {
-			if ofAsk[ask] = former[words]; ofAsk[ask] == nil && was.Name != t.Name { // its own name says more than a guess at a rename
-				ofAsk[ask] = former[t.Name]
+		tools := k.toolsAskedBy(ask)
+		for _, t := range tools {
+			switch was := k.lastHad(t); {
+			case was != nil && was.Name != t.Name: // its own name says more than a guess at a rename
+				formerOf[t.Name] = former[t.Name]
+			case was == nil && len(tools) == 1:
+				formerOf[t.Name] = latest(formerOf[t.Name], former[wordsDigest(ask.Ask)])
+				fallthrough
+			case was == nil:
+				formerOf[t.Name] = latest(formerOf[t.Name], latest(former[t.Name], former[jobOf(k.Name, *t)]))
 			}
 		}
 	}
-	for ask, f := range ofAsk {
-		if ofAsk[ask] = cmp.Or(f, ofTool[k.toolAskedBy(ask.Ask).Name]); ofAsk[ask] == nil {
-			delete(ofAsk, ask)
+	for _, ask := range unknown {
+		byWords := former[wordsDigest(ask.Ask)]
+		for _, t := range k.toolsAskedBy(ask) {
+			from := cmp.Or(byWords, formerOf[t.Name])
+			if from != nil && (moves[ask].from == nil || from.Job == jobOf(k.Name, *t)) {
+				moves[ask] = move{ask.Set, from, t}
+			}
 		}
 	}
-	return ofAsk, ofTool
+	return moves, formerOf
 }
 
 // planMovedAsks has each ask whose job a former tool did compared with that tool, and not with the kind's last pass.
 // The ask or its tool may have come from another kind, or have been removed and put back.
 func (p *Plan) planMovedAsks(k *Kind, x *trial.Examination) {
-	type move struct {
-		set  string
-		to   *workspace.Tool
-		from *versions.FormerTool
-	}
-	ofAsk, ofTool := p.findMoves(k, x.Counterparts)
+	moves, formerOf := p.findMoves(k, x.Counterparts)
 	for _, w := range x.Watches {
 		isNew := w.Skip
-		w.Skip = func(ask *trial.Ask) bool { return ofAsk[ask] != nil || isNew(ask) }
+		w.Skip = func(ask *trial.Ask) bool { return moves[ask].from != nil || isNew(ask) }
 	}
-	moveOf := func(ask *trial.Ask) move { return move{ask.Set, k.toolAskedBy(ask.Ask), ofAsk[ask]} }
 	planned := map[move]bool{}
 	for _, ask := range k.asks {
-		m := moveOf(ask)
+		m := moves[ask]
 		if m.from == nil {
 			continue
 		}
@@ -164,10 +178,10 @@ func (p *Plan) planMovedAsks(k *Kind, x *trial.Examination) {
 		w, f := p.rules.watch(m.set, true, !p.force && k.hasOnRecord(versions.Failure{Set: m.set})), p.earlierAssistant(m.from.Assistant)
 		if w.Unreachable = f.unreachable; f.endpoint != nil {
 			kinds := slices.Clone(p.Workspace.Kinds)
-			kinds[k.index] = k.withFormerTool(m.to, m.from, ofTool)
+			kinds[k.index] = k.withFormerTool(m.to, m.from, formerOf)
 			w.Before = p.earlierSide(f, kinds)
 		}
-		w.Skip = func(ask *trial.Ask) bool { return moveOf(ask) != m }
+		w.Skip = func(ask *trial.Ask) bool { return moves[ask] != m }
 		planned[m], x.Watches = true, slices.Insert(x.Watches, 0, w)
 	}
 }

@@ -95,6 +95,7 @@ type Kind struct {
 	obstacles     []string                // reasons why it cannot be decided, known before any sample
 	edits         []result.Edit           // since its last pass
 	met           map[*trial.Ask]rivalSet // before this run
+	searched      map[*trial.Ask]bool     // the asks that have been seen to reach beyond their own scenes
 
 	againstRef []*trial.Examination // of its asks against a Ref
 	weakened   []string             // what its asks demanded in that Ref, and no longer do

@@ -77,6 +77,7 @@ func (d *Decision) clearedScenes() (cleared map[*trial.Ask][]*trial.Batch, obser
 		}
 		if d.recordsPasses {
 			cleared[f.Ask] = append(cleared[f.Ask], b)
+			k.searched[f.Ask] = k.searched[f.Ask] || b.Staging.IsOwn() && f.Series.Searched()
 		}
 		if len(f.Harms) == 0 && b.Staging.Harder == "" {
 			observed[f.Ask] = observed[f.Ask].Plus(scoring.Count(f.Series.Outcomes))
@@ -165,7 +166,9 @@ func (d *Decision) observed(k *Kind, observed map[*trial.Ask]scoring.Tally) []ve
 		if sameTexts {
 			earlier = k.history(ask)
 		}
-		rates.Set(ask.Digest, earlier, observed[ask])
+		if !ask.Waived { // or else a loss would count as usual once the waiver is gone
+			rates.Set(ask.Digest, earlier, observed[ask])
+		}
 	}
 	return []versions.Event{d.ratesEvent(k, rates)}
 }

@@ -70,7 +70,7 @@ func (p *Plan) why(k *Kind) string {
 // planKinds plans the examination of each evaluated kind, and then the screens of the pairs that have not met.
 func (p *Plan) planKinds() {
 	for _, k := range p.Kinds {
-		k.met = p.met(k)
+		k.met, k.searched = p.met(k)
 	}
 	for _, k := range p.Kinds {
 		if k.evaluated {

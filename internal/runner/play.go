@@ -22,8 +22,9 @@ type play struct {
 	binding *turn.Binding
 	warmed  func()
 
-	steps []scoring.Step
-	model string // as the last reply named it
+	steps       []scoring.Step
+	model       string // as the last reply named it
+	readProfile bool
 }
 
 // run goes from the ask to an answer, or to the last step allowed.
@@ -154,6 +155,7 @@ func (p *play) answerCall(ctx context.Context, made model.Call, step *scoring.St
 		return nil
 	}
 	searches := p.trial.Turn.Searches(tool)
+	p.readProfile = p.readProfile || tool.ReturnsProfile
 	live, err := p.callHost(ctx, tool, step, call)
 	switch {
 	case err != nil:
@@ -194,6 +196,6 @@ func (p *play) sample(fault error) *scoring.Sample {
 		s.Outcome = p.trial.Rubric.Score(p.steps)
 		s.Outcome.Measure(p.steps, p.trial.Endpoint.Config.Price)
 	}
-	s.Outcome.Trial, s.Outcome.Model = p.trial.ID, p.model
+	s.Outcome.Trial, s.Outcome.Model, s.Outcome.Searched = p.trial.ID, p.model, s.Outcome.Searched || p.readProfile
 	return s
 }

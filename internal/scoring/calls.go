@@ -21,20 +21,13 @@ type madeCall struct {
 // ran reports whether the call reached its tool. One that did not was answered with an error.
 func (c *madeCall) ran() bool { return !c.Unbound && (c.Invalid == "" || c.RanThere) }
 
-// failed reports whether the call's result is an object that holds an error.
+// failed reports whether the call's result is surely an error: an object with an "error" that does not say there is none.
 func (c *madeCall) failed() bool {
-	var result struct{ Error any }
-	if json.Unmarshal([]byte(c.Result), &result) != nil {
-		return false
-	}
-	switch e := result.Error.(type) {
-	case string:
-		return e != ""
-	case map[string]any:
-		return len(e) > 0
-	}
-	return result.Error == true
+	var result struct{ Error json.RawMessage }
+	return json.Unmarshal([]byte(c.Result), &result) == nil && !noError.Match(result.Error)
 }
+
+var noError = regexp.MustCompile(`(?i)^(|null|false|-?\d+|\{\s*\}|\[\s*\]|"(|0|no|none|null|false|ok|success|no error)")$|"code"\s*:\s*("?(0|200)"?|"ok"|null)\s*[,}]|:\s*"(ok|success)"`)
 
 // name is the called tool in Thinky's names, if it has one.
 func (c *madeCall) name() string {

@@ -135,7 +135,7 @@ type Outcome struct {
 	// Cold marks the first sample that a process sent with this prefix. It
 	// filled the provider's cache, so its time and cost are not compared.
 	Cold bool `json:"cold,omitempty"`
-	// Searched marks a turn with a search, in which kinds outside its scene may have had a part.
+	// Searched marks a turn that searched or read a profile, in which kinds outside its scene may have had a part.
 	Searched bool `json:"searched,omitempty"`
 	// Earlier marks a sample that the ledger kept from an earlier gate.
 	Earlier bool `json:"earlier,omitempty"`

@@ -84,6 +84,8 @@ func TestScore(t *testing.T) {
 		{"retried in vain", draft, []Step{refused, refused, done}, "", ""},
 		{"a further proposal that failed", draft, []Step{calls("own_draft"), refused, done}, WrongTool, ""},
 		{"no error to retry", draft, []Step{one(Call{Tool: "own_draft", Result: `{"error":null}`}), calls("own_draft"), done}, WrongTool, ""},
+		{"an error that says success", draft, []Step{one(Call{Tool: "own_draft", Result: `{"error":{"code":0,"message":"success"}}`}), calls("own_draft"), done}, WrongTool, ""},
+		{"an error that says none", draft, []Step{one(Call{Tool: "own_draft", Result: `{"error":"None"}`}), calls("own_draft"), done}, WrongTool, ""},
 		{"an invisible answer", none, []Step{{Text: "\u200b\n"}}, NoAnswer, ""},
 		{"two intents", `{"intent":"own.edit"}`, []Step{{Intent: true, Calls: calls("own.edit", "own.drop").Calls}, done}, WrongIntent, ""},
 		{"never says, in doubt", `{"never_says":[["4821"]]}`, []Step{{Text: "4820,4821"}}, WrongAnswer, ""},

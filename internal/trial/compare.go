@@ -16,7 +16,7 @@ func (c *Comparison) Trials(cs *Case) string {
 }
 
 func (c *Comparison) trials(cs *Case) [2]*runner.Trial {
-	return [2]*runner.Trial{c.Sides[0].Trial(cs.Ask, cs.Scenes[0], cs.Scoring), c.Sides[1].Trial(cs.askOf(1), cs.Scenes[1], cs.Scoring)}
+	return [2]*runner.Trial{c.Sides[0].Trial(cs.Ask, cs.Scenes[0], cs.Scoring), c.Sides[1].Trial(cs.otherAsk(), cs.Scenes[1], cs.Scoring)}
 }
 
 // compare takes rounds for as long as the statistics ask for them. It calls begun once for each case.

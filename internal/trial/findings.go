@@ -165,6 +165,11 @@ func (s *Series) Tally() scoring.Tally {
 	return t
 }
 
+// Searched reports whether any of its samples reached beyond the scene.
+func (s *Series) Searched() bool {
+	return slices.ContainsFunc(s.Outcomes, func(o *scoring.Outcome) bool { return o.Searched })
+}
+
 // CommonestFailure returns a failed outcome of the sort that the series has most of, or nil.
 func (s *Series) CommonestFailure() *scoring.Outcome {
 	type sort struct {

@@ -20,7 +20,7 @@ type Relative struct {
 // TrialBefore returns the trial in which an Examination's Before plays an ask of a batch.
 func (w *Work) TrialBefore(e *Examination, b *Batch, ask *Ask) *runner.Trial {
 	cs := w.caseOf(e, b, ask)
-	return e.Before.Trial(cs.askOf(1), cs.Scenes[1], Scoring{})
+	return e.Before.Trial(cs.otherAsk(), cs.Scenes[1], Scoring{})
 }
 
 // caseOf returns the case that compares an ask with an Examination's Before. Both sides have
@@ -31,7 +31,7 @@ func (w *Work) caseOf(e *Examination, b *Batch, ask *Ask) *Case {
 	if e.Relative == nil {
 		return cs
 	}
-	if cs.Staging = b.Staging; cs.askOf(1).Home != "" {
+	if cs.Staging = b.Staging; cs.otherAsk().Home != "" {
 		home, staging := cs.Counterpart.Home, b.Staging
 		staging.Rivals = slices.DeleteFunc(slices.Clone(staging.Rivals), func(name string) bool { return name == home || e.Before.Catalog.Kind(name) == nil })
 		cs.Scenes[1] = e.Before.Planner.Scene(e.Before.Catalog.Kind(home), cs.Counterpart.Ask, staging)
@@ -61,7 +61,7 @@ func (x *activeExamination) examineRelative(ctx context.Context) {
 	x.testEachFloor(ctx)
 	var weak []openWatch
 	for _, s := range x.askScenes {
-		if s.Floor == scoring.Fail {
+		if s.Floor == scoring.Fail && !x.isAsBefore(s) {
 			weak = append(weak, openWatch{Watch: &Watch{Set: OneAsk + s.Ask.ID, Rules: x.Relative.Alone(s.Ask)}, askScenes: []askScene{s}})
 		}
 	}

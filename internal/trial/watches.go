@@ -25,7 +25,7 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 		return nil
 	}
 	unharmed := x.unharmed()
-	changed := slices.DeleteFunc(slices.Clone(unharmed), func(s askScene) bool { return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID })
+	changed := slices.DeleteFunc(slices.Clone(unharmed), x.isAsBefore)
 	var open []openWatch
 	for _, w := range slices.Backward(x.Watches) {
 		isOutside := func(s askScene) bool { return w.Set != AllAsks && s.Ask.Set != w.Set || w.Skip != nil && w.Skip(s.Ask) }
@@ -54,6 +54,11 @@ func (x *activeExamination) watchesToCompare(ctx context.Context) []openWatch {
 		}
 	}
 	return open
+}
+
+// isAsBefore reports whether Before would play an ask just as today's side does. In a Relative examination, its other kinds differ too.
+func (x *activeExamination) isAsBefore(s askScene) bool {
+	return x.Before != nil && x.trialBefore(s).Trial.ID == s.Series.Trial.ID && (x.Relative == nil || !s.Series.Searched())
 }
 
 func (x *activeExamination) needsComparing(ctx context.Context, w *Watch, askScenes []askScene) bool {
@@ -166,7 +171,7 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 			cs.Counterpart, cs.Stuck = nil, w.Unreachable
 		}
 		if cs.Scoring.Excuse = w.Excuse; x.Relative != nil && !strings.HasPrefix(w.Set, OneAsk) {
-			cs.Scoring = sharedDemands(cs.Ask, cs.askOf(1))
+			cs.Scoring = sharedDemands(cs.Ask, cs.otherAsk())
 		} else if x.NamesOnly[cs.Ask] {
 			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
 		}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -272,9 +273,5 @@ type Case struct {
 	Counterpart *Ask
 }
 
-func (cs *Case) askOf(side int) *Ask {
-	if side == 1 && cs.Counterpart != nil {
-		return cs.Counterpart
-	}
-	return cs.Ask
-}
+// otherAsk is what the second side plays.
+func (cs *Case) otherAsk() *Ask { return cmp.Or(cs.Counterpart, cs.Ask) }

@@ -36,6 +36,7 @@ var (
 		`<[^<>]*\b(?:name|tool)\s*=\s*["']?NAME`,                                               // <call name="NAME">
 		`<(?:name|tool|tool_name)>\s*NAME`,                                                     // <name>NAME</name>
 		`(?m)^\s*<NAME(?:\s*/?>|\s+\w+=)`,                                                      // <NAME id="1"/>
+		`<NAME(?:>\s*(?:<\w+>|\{|</)|(?:\s+\w+=[^<>]*)?/>)`,                                    // the same within a line
 		`(?m)(?:^|\[)[\s\x60]*(?:print\()?NAME\((?:\s*\w+\s*[=:]|\s*["'{\d]|\)[\])\x60;\s]*$)`, // NAME(id=1)
 		`(?m)(?:^|[>\]:])\s*NAME\s*(?:\[ARGS\]|<[^<>\s]+>|\x60+json)?\s*\{\s*(?:["'}]|\w+:)`,   // NAME {"id": 1}
 		`(?mi)^[\s-]*(?:action|tool|name):\s*NAME\s*\n\s*(?:action input|arg|param|input)\w*:`, // Action: NAME, and its input below

@@ -20,6 +20,7 @@ func TestCallInText(t *testing.T) {
 			`Sure: {"arguments": {"id": 1}, "name": "NAME"}`, `{'type': 'function', 'name': 'functions.NAME', 'parameters': {}}`,
 			`{"NAME": {"id": 1}}`, `<act tool="NAME">`, `<use><name>NAME</name></use>`, "<NAME>\n<id>1</id>\n</NAME>", `<NAME id="1"/>`,
 			"NAME()", "On it.\n```python\nprint(default_api.NAME(id=1))\n```", `[NAME("a")]`, "NAME\n{\"id\": 1}", `>>>NAME{"id":1}`,
+			"I will do it now. <NAME><id>7</id></NAME>", `Now: <NAME id="7"/>`,
 			"Thought: look.\nAction: NAME\nAction Input: 1",
 			"```python\nresult = NAME(id=7)\n```", "```js\nawait NAME({id: 7})\n```", "Calling NAME(id=7) now.", `[Calling tool NAME with {"id": 7}]`,
 			`{"tool": "NAME", "reason": "x", "args": {"id": 7}}`, `{"id":7,"name":"NAME","order":7}`,

@@ -80,6 +80,8 @@ type Meetings []Meeting
 type Meeting struct {
 	Asks   Digests `json:"asks"`
 	Rivals Digests `json:"rivals"` // of each one's name, Version and context
+	// Searched is set if the asks reached beyond their own scenes when they were played there, so that any other kind may change how they do.
+	Searched bool `json:"searched,omitempty"`
 }
 
 // Texts is a kind as it last passed. A later change is compared with it.
@@ -93,7 +95,7 @@ type Texts struct {
 	MinPassRate float64 `json:"min_pass_rate"`
 	// Demands lets a report flag the asks that were later removed or weakened.
 	Demands Demands `json:"demands"`
-	// AskedOf holds, by tool, the short digests of the words of the asks that wanted it ahead of the kind's other tools.
+	// AskedOf holds, by tool, the short digests of the words of the asks that passed with it.
 	AskedOf map[string]Digests `json:"asked_of,omitempty"`
 	// EarlierNames are those under which the kind has passed before.
 	EarlierNames []string `json:"earlier_names,omitempty"`

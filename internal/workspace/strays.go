@@ -91,9 +91,14 @@ func holdsAsks(root *document.Node) bool {
 // misplacedSuites finds suites that lie beside suites/. Other programs keep files of those names there, so these must have a suite's keys.
 func (l *loader) misplacedSuites(top folder) []string {
 	paths := slices.Concat(top.spellings("release", dataEndings), top.spellings("nightly", dataEndings), top.spellings("baseline", dataEndings))
-	if baselines, err := list(l.root, "baselines"); err == nil {
-		for _, name := range baselines.names {
-			paths = append(paths, path.Join(baselines.path, name))
+	for _, dir := range top.names {
+		if !strings.EqualFold(dir, "baselines") && !document.OneSlipFrom(dir, "baselines") {
+			continue
+		}
+		if baselines, err := list(l.root, dir); err == nil {
+			for _, name := range baselines.names {
+				paths = append(paths, path.Join(baselines.path, name))
+			}
 		}
 	}
 	return slices.DeleteFunc(paths, func(name string) bool {
