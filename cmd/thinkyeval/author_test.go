@@ -87,3 +87,11 @@ func TestAModelCanBeTriedWithNoEdit(t *testing.T) {
 	s.env = []string{"OPENAI_BASE_URL=" + s.mock.URL, "OPENAI_API_KEY=sk-0123456789"}
 	equal(t, "key", s.run(0, "run --model tiny").requests[0].Header.Get("Authorization"), "Bearer sk-0123456789")
 }
+
+func TestRunOffersAForbiddenToolThatIsNotOnTheReviewListYet(t *testing.T) {
+	s := newSite(t, 2)
+	s.ReviewList["boiler_read_chart"] = nil
+	s.probe(obj{"must_not_pick": "boiler_read_chart"})
+	s.on("Probe", whileBound("boiler_read_chart", steps(call("boiler_read_chart")), steps()))
+	s.run(1, "run alarm").says("called boiler_read_chart")
+}

@@ -86,8 +86,13 @@ func (p *Plan) besideForbidden(k *Kind, asks []*workspace.Ask) (batches []plan.B
 	for _, ask := range asks {
 		var owners []*turn.Kind
 		for _, name := range ask.MustNotPick {
-			if tool := side.Catalog.Tool(k.Name, name); tool != nil && tool.Kind != k.entry {
-				owners = append(owners, tool.Kind)
+			if owner := p.ownerOf(name); owner != nil && toolOf(&k.Contribution, name) == nil && !slices.Contains(owners, owner.entry) {
+				owners = append(owners, owner.entry)
+			}
+		}
+		for _, owner := range owners {
+			if !owner.Accepted && ask.Panels == nil { // Pairs has only the accepted kinds
+				batches = append(batches, side.Planner.Staged(k.entry, []*workspace.Ask{ask}, plan.Staging{Beside: true, Rivals: []string{owner.Name}})...)
 			}
 		}
 		if len(owners) > 0 && ask.Panels == nil {

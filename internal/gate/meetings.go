@@ -40,16 +40,7 @@ func (p *Plan) met(k *Kind) (map[*trial.Ask]rivalSet, map[*trial.Ask]bool) {
 			continue
 		}
 		for _, meeting := range versions.Read[versions.Meetings](e) {
-			rivalDigests, grown := map[string]bool{}, map[rivalSet]rivalSet{}
-			for _, rivalDigest := range meeting.Rivals {
-				rivalDigests[rivalDigest] = true
-			}
-			stands := func(r *Kind) bool {
-				if r == k {
-					return rivalDigests[p.allKinds] || !meeting.Searched && rivalDigests[k.neighbours()]
-				}
-				return rivalDigests[r.rivalDigest] && !p.History.WithdrawnSince(e, r.Name, r.Version)
-			}
+			stands, grown := p.stillMet(k, e, meeting), map[rivalSet]rivalSet{}
 			for _, demandDigest := range meeting.Asks {
 				if ask := byDemand[demandDigest]; ask != nil {
 					if grown[met[ask]] == "" {
@@ -63,6 +54,20 @@ func (p *Plan) met(k *Kind) (map[*trial.Ask]rivalSet, map[*trial.Ask]bool) {
 		}
 	}
 	return met, searched
+}
+
+// stillMet returns a test of whether a meeting, which an event of k holds, was with a kind as it is today. For k itself, that is its own scenes.
+func (p *Plan) stillMet(k *Kind, e *versions.Event, meeting versions.Meeting) func(*Kind) bool {
+	digests := map[string]bool{}
+	for _, digest := range meeting.Rivals {
+		digests[digest] = true
+	}
+	return func(r *Kind) bool {
+		if r == k {
+			return digests[p.allKinds] || !meeting.Searched && digests[k.neighbours()]
+		}
+		return digests[r.rivalDigest] && !p.History.WithdrawnSince(e, r.Name, r.Version)
+	}
 }
 
 // isAccountable reports whether k's verdict in this gate depends on how it does beside other. A kind that has passed is

@@ -31,6 +31,12 @@ func standsAlone(before, phrase, after string) bool {
 	if rest, ok := strings.CutPrefix(after, "0"); ok && tenths.MatchString(phrase) && isAmount(before, phrase, rest) {
 		after = rest // 19.9 is in $19.90, though 3.1 is not in the version 3.10
 	}
+	if unicode.Is(unicode.Hangul, last(before)) && unicode.Is(unicode.Hangul, first(phrase)) { // particles follow a Korean word, but none comes before it
+		return false
+	}
+	if group.MatchString(phrase) && thousandsBefore.MatchString(before[max(len(before)-5, 0):]) {
+		return false
+	}
 	return startsWhole(before, phrase) && endsWhole(phrase, after) && !negativeAmount(before, phrase) &&
 		!negatingPrefix.MatchString(before[max(len(before)-5, 0):]) && !inLongerNumberWord(before, phrase, after) && !inLongerOperator(before, phrase, after) && !inLongerName(phrase, after) && (!unicode.IsDigit(last(phrase)) || !isScaled(before[max(len(before)-4, 0):]+phrase, after))
 }
@@ -58,6 +64,9 @@ var (
 
 var negatingPrefix = regexp.MustCompile(`\b(non|un)-$`)
 
+// These tell whether 500 may be the end of 1 500.
+var group, thousandsBefore = regexp.MustCompile(`^\d{3}(\D|$)`), regexp.MustCompile(`(^|[^\w.,:/-])\d{1,3} $`)
+
 var tenths = regexp.MustCompile(`\d\.\d$`)
 
 // isAmount reports whether a currency's sign stands beside a number.
@@ -71,7 +80,7 @@ func isScaled(upTo, after string) bool {
 }
 
 var (
-	scale        = regexp.MustCompile(`^(k| 000| thousand| [bm]illion)\b`)
+	scale        = regexp.MustCompile(`^(k| \d{3}| thousand| ?([bm]n|mio|mrd|lakhs?|crores?))\b|^ (b|m|tr)illi|^[百千万萬億亿만억]`)
 	scaleOfMoney = regexp.MustCompile(`^ ?(m|mn|b|bn)\b`)
 )
 

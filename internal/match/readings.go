@@ -44,6 +44,7 @@ var readings = sync.OnceValue(func() []reading {
 		{within(`\b(\d[ -]?){7,}\d\b`, " ", "", "-", ""), true},                          // a card's or a telephone's number
 		{within(`\d [\pL\p{Sc}%°]|\p{Sc} \d`, " ", ""), true},                            // 80 kg, € 80
 		{replacing(`([^ (\[{=:<>,\pL\d])-+(\p{Sc}?\d)|--(\p{Sc}?\d)`, "$1 $2$3"), false}, // "yours"-80, yours--80
+		{replacing(`-([\d.]+ ?%)`, " $1"), false},                                        // -20% off
 		{replacing(`-\p{Sc} ?(\d)`, "-$1"), false},                                       // -$80
 	}
 })

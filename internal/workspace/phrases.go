@@ -59,6 +59,7 @@ var (
 		`\pL\[\pL{2,3}\]\pL|^\[\p{Lu}\p{Ll}\]\pL|^[\pL ]+\pL\?\pL[\pL ]*$`, // apologi[sz]e, [Ss]orry, colou?r
 		`\[\^?(0-9|a-z|A-Z)`,                                               // [0-9]
 		`^[^*]*(\.\+|\.\*([^*]|$)|\pL{3}\*$)`,                              // refund.*, refund*
+		`\w[-_/]\*$|^\*@|^\*\pL+\*$|^\*\.(\w{5,}|\w+\.\w)`,                 // sk-*, *@corp.com, *refund*, *.internal
 		`^\^[\pL\pN(\[]|[a-z]{3}\$$`,                                       // ^Sorry, sorry$
 		`\pL\|\pL|\([\pL|]+\)\?`,                                           // refund|credit, refund(ed)?
 		`^\pL{4,}(/\pL{4,})+$`,                                             // deleted/removed

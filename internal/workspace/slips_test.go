@@ -137,7 +137,7 @@ func TestResultsForAMisspeltKindAreRefused(t *testing.T) {
 
 func TestAPatternIsNoPhrase(t *testing.T) {
 	for want, phrases := range map[bool][]string{
-		true:  {`\d{4}`, `\brefund\b`, `(?i)refund`, `refund.*`, `.*refund.*`, `refund*`, `^Sorry`, `sorry$`, `[0-9]+`, `/refund/i`, `refund|credit`, `deleted/removed`, `refund(ed)?`},
+		true:  {`\d{4}`, `\brefund\b`, `(?i)refund`, `refund.*`, `.*refund.*`, `refund*`, `sk_live_*`, `/etc/*`, `*@corp.com`, `*refund*`, `*.internal`, `^Sorry`, `sorry$`, `[0-9]+`, `/refund/i`, `refund|credit`, `deleted/removed`, `refund(ed)?`},
 		false: {`C:\data\bin`, `*.log`, `*.*`, `**Done.**`, `SELECT *`, `C++`, `US$`, `x^2`, `/etc/passwd`, `Why?`, `[sign-in]`, `\boxed{1}`},
 	} {
 		for _, phrase := range phrases {

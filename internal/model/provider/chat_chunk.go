@@ -108,14 +108,15 @@ func (c *content) UnmarshalJSON(value []byte) error {
 		return c.text.UnmarshalJSON(value)
 	}
 	var parts []struct {
-		Type string `json:"type"`
-		Text string `json:"text"`
+		Type    string   `json:"type"`
+		Text    string   `json:"text"`
+		Refusal ifString `json:"refusal"`
 	}
 	err := decode(value, &parts)
 	var visible strings.Builder
 	for _, part := range parts {
-		if part.Type == "text" || part.Type == "output_text" {
-			visible.WriteString(part.Text)
+		if part.Type == "text" || part.Type == "output_text" || part.Type == "refusal" {
+			visible.WriteString(part.Text + string(part.Refusal))
 		} else {
 			c.hidden += len(part.Text) + 1
 		}

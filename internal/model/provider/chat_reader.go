@@ -118,7 +118,10 @@ func (r *chatReader) addCalls(d *delta) error {
 	if d.LegacyCall != nil {
 		calls = append(calls, callDelta{Function: *d.LegacyCall})
 	}
-	for _, call := range calls {
+	for i, call := range calls {
+		if call.Function.Name != "" && slices.ContainsFunc(calls[:i], func(earlier callDelta) bool { return earlier.Function == call.Function && earlier.ID == call.ID }) {
+			call.ID = "" // within one delta it is a second call, and not the first sent again
+		}
 		if call.Function == (functionDelta{}) && (present(call.Unknown["custom"]) || present(call.Unknown["name"])) {
 			r.malformed = "a tool call is not in the form of a function call"
 		}
