@@ -127,3 +127,19 @@ func TestEditsOfTheAsksDoNotHideALossInToolChoice(t *testing.T) {
 		})
 	}
 }
+
+func TestAStricterAskIsNoLossThoughItsKindChanges(t *testing.T) {
+	t.Parallel()
+	right, wrong := call("alarm_read_chart", `{"limit":1}`), call("alarm_read_chart", `{"limit":2}`)
+	for name, both := range map[string]answer{"it mostly passes": fourInFive(right, wrong), "it fails on both sides": steps(wrong)} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": obj{"$min": 1}}})
+			s.on("Probe", both)
+			s.commitAll()
+			s.probe(obj{"must_pick": "alarm_read_chart", "args": obj{"limit": 1}})
+			s.Kind("alarm").Guide += " It is loud."
+			s.run(0, againstHead)
+		})
+	}
+}

@@ -106,7 +106,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 	answers := func(rival *Kind) bool { return rival.needsCoverage && r.revised[rival] }
 	meets := !k.selected && slices.ContainsFunc(p.Kinds, answers)
 	// Of two counterparts one may be sure to fail. They are kept apart, so that this cannot make up for a loss in other asks.
-	sole, asToday, asWritten := counterparts{}, counterparts{}, counterparts{}
+	sole, asToday, otherwise := counterparts{}, counterparts{}, counterparts{}
 	var unmatched []*workspace.Ask
 	for _, ask := range k.asks {
 		if ask.Waived || !chosen(ask) && !meets {
@@ -121,11 +121,11 @@ func (p *Plan) planAgainstRef(k *Kind) {
 		case len(was) == 1:
 			sole[ask] = was[0]
 		case len(was) == 2:
-			asToday[ask], asWritten[ask] = was[0], was[1]
+			asToday[ask], otherwise[ask] = was[0], was[1]
 		case k.selected:
 			unmatched = append(unmatched, ask.Ask)
 			if was := renamed(ask, k.renames()); was.Digest != ask.Digest && missingTool(r.side, was) == "" && !p.callsLiveTools() {
-				asWritten[ask] = was // the ask is new, but its tool may be one that has gone
+				otherwise[ask] = was // the ask is new, but its tool may be one that has gone
 			}
 		}
 	}
@@ -135,7 +135,7 @@ func (p *Plan) planAgainstRef(k *Kind) {
 		floor = p.rules.own
 	}
 	mustMeet := func(rival *Kind) bool { return answers(rival) || k.selected && (k.evaluated || r.revised[rival]) }
-	for i, with := range []counterparts{sole, asToday, asWritten} {
+	for i, with := range []counterparts{sole, asToday, otherwise} {
 		compared := k.pick(func(ask *trial.Ask) bool { return with[ask] != nil })
 		p.addRelative(k, p.ownBatches(k, compared, floor), with, k.evaluated && i == 0)
 		for _, b := range withFloor(p.besideRivals(k, compared, mustMeet), p.rules.screen) {

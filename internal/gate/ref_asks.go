@@ -13,7 +13,7 @@ import (
 // counterparts returns the asks that the ref's side can play for one of today's. An ask that may be written for a name, a schema,
 // a context or a date which the ref lacks is scored there as the ref wrote it, with the ref's results. In today's terms the ref would fail every
 // sample, and nothing could be worse than that. One that now wants another tool may have been corrected, or its job may have moved, so it gets both.
-// So does one that expects other things of a changed kind.
+// So does a reworked one that expects other things. One that only has other arguments or phrases is also played without them.
 func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 	then := p.ref.side
 	was := then.Catalog.Kind(k.Name)
@@ -49,11 +49,12 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 			all = append(all, p.asWritten(k, ask, old))
 		}
 		p.ref.rewritten[ask] = true
-	case (reworked || !k.unchanged) && namelessDigest(old.Ask) != namelessDigest(ask.Ask):
+	case reworked && namelessDigest(old.Ask) != namelessDigest(ask.Ask):
 		all = []*trial.Ask{ask, p.asWritten(k, ask, old)}
-		p.ref.rewritten[ask] = reworked
 	case reworked:
 		all = []*trial.Ask{p.asWritten(k, ask, old)}
+	case !k.unchanged && (ask.ExpectsArgs() || len(ask.Says) > 0) && namelessDigest(old.Ask) != namelessDigest(ask.Ask):
+		all = append(all, ask.ByNamesAlone())
 	}
 	all = slices.DeleteFunc(all, func(c *trial.Ask) bool { return missingTool(then, c) != "" })
 	wasElsewhere := func(name string) bool {
@@ -136,4 +137,14 @@ func namelessDigest(ask *workspace.Ask) string {
 		parts = append(parts, workspace.Digest(ask.ArgsOf(i)))
 	}
 	return workspace.Digest(parts)
+}
+
+// splitOff returns the kinds that a ref lacks, although it has some of their tools or asks.
+func (p *Plan) splitOff(ref *workspace.Workspace) []*Kind {
+	return slices.DeleteFunc(slices.Clone(p.Kinds), func(k *Kind) bool {
+		adopts := slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return p.ref.asks[refKey{text: ask.Text}].Ask != nil })
+		return k.entry == nil || k.External || ref.Kind(k.Name) != nil || !adopts && !slices.ContainsFunc(ref.Kinds, func(old *workspace.Kind) bool {
+			return len(toolsNotIn(&k.Contribution, &old.Contribution)) < len(k.Contribution.Tools)
+		})
+	})
 }

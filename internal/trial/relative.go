@@ -98,9 +98,9 @@ func (x *activeExamination) isGone(tool string) bool {
 const OneAsk = "the ask "
 
 // sharedDemands leaves out of a comparison the arguments or the phrases that only today's version of an ask expects, since the earlier one could not miss them.
-func sharedDemands(now, before *Ask) (how Scoring) {
+func sharedDemands(how Scoring, now, before *Ask) Scoring {
 	if how.IgnoreArgs = now.ExpectsArgs() && !before.ExpectsArgs(); len(now.Says) > 0 && len(before.Says) == 0 {
-		how.Excuse.Flaws = scoring.AnyMissingWords
+		how.Excuse.Flaws |= scoring.AnyMissingWords
 	}
 	return how
 }

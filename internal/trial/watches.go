@@ -170,8 +170,8 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil || w.Unreachable != "" {
 			cs.Counterpart, cs.Stuck = nil, w.Unreachable
 		}
-		if cs.Scoring.Excuse = w.Excuse; x.Relative != nil && !strings.HasPrefix(w.Set, OneAsk) {
-			cs.Scoring = sharedDemands(cs.Ask, cs.otherAsk())
+		if cs.Scoring.Excuse = w.Excuse; x.Relative != nil && (cs.otherAsk().namesAlone || !strings.HasPrefix(w.Set, OneAsk)) {
+			cs.Scoring = sharedDemands(cs.Scoring, cs.Ask, cs.otherAsk())
 		} else if x.NamesOnly[cs.Ask] {
 			cs.Scoring = Scoring{IgnoreArgs: true, IgnoreIntent: true, Excuse: scoring.Excuse{Flaws: scoring.AnyMissingWords}}
 		}

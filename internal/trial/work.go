@@ -85,6 +85,8 @@ type Ask struct {
 	// Home, in a counterpart, is the kind that had the ask on the earlier side, if that is not today's.
 	Home string
 
+	namesAlone bool // it was made by ByNamesAlone
+
 	copy string // tells apart the asks of one list that have the same Digest, so that they share no sample
 }
 
@@ -123,6 +125,18 @@ func newAsk(ask *workspace.Ask) *Ask {
 // ExpectsArgs reports whether the ask says what arguments some call must have.
 func (a *Ask) ExpectsArgs() bool {
 	return a.Args != nil || slices.ContainsFunc(a.MustPick, func(pick workspace.Pick) bool { return pick.Args != nil })
+}
+
+// ByNamesAlone returns a counterpart of the ask that expects no arguments and no phrases. The ask is then compared without them too.
+func (a *Ask) ByNamesAlone() *Ask {
+	bare := *a.Ask
+	bare.Args, bare.Says, bare.MustPick = nil, nil, slices.Clone(a.MustPick)
+	for i := range bare.MustPick {
+		bare.MustPick[i].Args = nil
+	}
+	counterpart := newAsk(&bare)
+	counterpart.Takers, counterpart.namesAlone = a.Takers, true
+	return counterpart
 }
 
 // NeedsNoCall reports whether the ask's Set is of must-not asks.
