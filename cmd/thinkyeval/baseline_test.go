@@ -301,9 +301,9 @@ func TestAVariantThatIsNotListedIsSentToTheBaseURL(t *testing.T) {
 	}
 }
 
-func TestAPhraseThatBothMissDoesNotHideAMissingCall(t *testing.T) {
+func TestWhatBothSidesMissDoesNotHideAMissingCall(t *testing.T) {
 	s := newSite(t, 1)
-	s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), obj{"id": "hard", "ask": "Probe this.", "must_pick": "alarm_read_chart", "says": "80"})})
+	s.addBaseline(obj{"reading": append(s.Kind("alarm").MoreAsks(10), obj{"id": "hard", "ask": "Probe this.", "must_pick": []string{"alarm_read_chart", "alarm_read_notes"}, "says": "80"})})
 	s.sides(except("Probe", steps()), except("Probe", steps(call("Old_alarm_read_chart"))))
 	s.run(1, "gate --concurrency 20").says("on hard both miss")
 }

@@ -390,3 +390,35 @@ func TestAnAskThatSearchesIsPlayedAgainWhenAKindOutOfViewChanges(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEditIsBlamedForWhatAnUnchangedKindThenTakes(t *testing.T) {
+	s := newSite(t, 3)
+	s.moveToPlain()
+	s.on("alarm chart", when("It is loud.", whileBound("crane_read_chart", steps(call("crane_read_chart")), testspace.Answer)))
+	s.run(0, "gate")
+	s.Kind("boiler").Tools[0].Description += " It is loud."
+	equal(t, "failed", s.run(1, "gate").failed(), []string{"boiler"})
+}
+
+func TestARivalAnswersForItsProposalOnAnAskThatNeverPassed(t *testing.T) {
+	s := newSite(t, 2)
+	s.moveToPlain()
+	boiler := s.Kind("boiler")
+	boiler.Tools[0].Effect = "propose"
+	s.probe(obj{"must_pick": "alarm_read_chart"})
+	s.on("Probe", when("It is loud.", steps(call("boiler_read_chart"))))
+	s.run(1, "gate").kinds("alarm=fail boiler=pass")
+	boiler.Tools[0].Description += " It is loud."
+	s.run(1, "gate boiler")
+}
+
+func TestAToolUnderAnyIsCoveredOnlyWhileItsCallMeetsTheAsk(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Asks[0]["must_pick"] = obj{"any": []string{"alarm_read_chart", "boiler_read_chart"}}
+	s.on("alarm chart", when("It is loud.", steps(call("alarm_read_chart", `{"limit":"x"}`), call("boiler_read_chart"))))
+	s.run(0, "gate")
+	s.Kind("boiler").Tools[0].Description += " It is loud."
+	for range 2 {
+		s.run(1, "gate").says("alarm_read_chart has no must-pick ask")
+	}
+}

@@ -63,3 +63,14 @@ func TestAWaiverForAToolThatNoSceneCanLeaveOutIsAnError(t *testing.T) {
 		s.text(2, "gate").says("taken_by must name another kind's tool")
 	}
 }
+
+func TestAWaiverExcusesOneProposalAndNotTwo(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Tools[0].Effect = "propose"
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "boiler_read_chart", "reason": "Either will do."}}}
+	take := call("boiler_read_chart")
+	for exit, taking := range []answer{steps(take), steps(take, take)} {
+		s.on("alarm chart", whileBound("boiler_read_chart", taking, testspace.Answer))
+		s.checkout().run(exit, "gate")
+	}
+}

@@ -35,7 +35,7 @@ func (d *Decision) judgeScene(k *Kind, b *trial.Batch, f *trial.Finding) {
 	}
 	for _, o := range f.Series.Outcomes {
 		for _, name := range o.Called {
-			if o.Passed && f.Ask.Wants(name) {
+			if o.Passed && (slices.Contains(o.Chose, name) || slices.ContainsFunc(f.Ask.MustPick, func(p workspace.Pick) bool { return len(p.Tools) == 1 && p.Has(name) })) {
 				j.picked[name] = true
 			}
 		}

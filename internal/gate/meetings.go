@@ -205,9 +205,9 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	return meetings
 }
 
-// onTrial reports whether an unchanged kind meets a rival that is new or edited, and that this run may pass.
-func (p *Plan) onTrial(owner *turn.Kind, rivals []string) bool {
-	return p.byName[owner.Name].unchanged && slices.ContainsFunc(rivals, func(name string) bool {
+// onTrial reports whether some rival is new or edited, and this run may pass it.
+func (p *Plan) onTrial(rivals []string) bool {
+	return slices.ContainsFunc(rivals, func(name string) bool {
 		return p.byName[name].evaluated && p.byName[name].isEditedSincePass()
 	})
 }

@@ -156,9 +156,11 @@ func (p *Plan) prepare(adHoc *workspace.Ask) error {
 	if err := p.prepareBaselines(); err != nil {
 		return err
 	}
-	for _, k := range p.Kinds {
-		if k.entry != nil {
-			p.lookUp(k)
+	for _, step := range []func(*Kind){p.digestTrials, p.lookUp} { // a kind's key may depend on its neighbours' trials
+		for _, k := range p.Kinds {
+			if k.entry != nil {
+				step(k)
+			}
 		}
 	}
 	p.followRenames()
@@ -219,7 +221,7 @@ func (p *Plan) finish() *Plan {
 	}
 	if p.blamesRivals {
 		w.Diagnosis = p.rules.diagnosis(p.Workspace.Platform.Rules().OffersAllTools)
-		w.Diagnosis.OnTrial = p.onTrial
+		w.Diagnosis.OnTrial, w.Diagnosis.Unchanged = p.onTrial, func(k *turn.Kind) bool { return p.byName[k.Name].unchanged }
 	}
 	if p.recordsPasses {
 		w.Diagnosis.Unedited = p.unedited()

@@ -38,14 +38,22 @@ type standing struct {
 	renames  func() workspace.Renaming // from the names of its tools today to those then
 }
 
-// lookUp works out a kind's conditions, and reads what the history says of it.
-func (p *Plan) lookUp(k *Kind) {
-	h, own, seen := p.History, versions.OfKind(k.Kind), seenByModel(k.Contribution)
-	own["texts"] = seen
-	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, seen, own["context"], own["profile"], own["results"]}))
+// digestTrials works out the conditions that a kind's trials depend on.
+func (p *Plan) digestTrials(k *Kind) {
+	own := versions.OfKind(k.Kind)
+	own["texts"] = seenByModel(k.Contribution)
+	k.rivalDigest = versions.Short(workspace.Digest([]string{k.Name, own["texts"], own["context"], own["profile"], own["results"]}))
 	k.parts = p.Assistant.With(own)
 	k.basis = k.parts.Digest()
-	k.recordable = p.Work.Side.Endpoint.Identified()
+}
+
+// lookUp works out the rest of a kind's conditions, and reads what the history says of it.
+func (p *Plan) lookUp(k *Kind) {
+	h, seen := p.History, k.parts["texts"]
+	k.recordable, k.neighbours = p.Work.Side.Endpoint.Identified(), sync.OnceValue(func() string { return p.neighboursDigest(k) })
+	if slices.ContainsFunc(k.asks, k.offersUndemandedTool()) { // a neighbour may win those asks, and leave the tool uncovered
+		k.parts["neighbours"] = k.neighbours()
+	}
 
 	names, baselines := make([]string, len(k.asks)), []string{}
 	for i, ask := range k.asks {
@@ -69,7 +77,6 @@ func (p *Plan) lookUp(k *Kind) {
 		k.doubt = p.doubt(k)
 		k.passed = k.passed && k.doubt == ""
 	}
-	k.neighbours = sync.OnceValue(func() string { return p.neighboursDigest(k) })
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
 	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.texts().Contribution) != seen || k.isRestaged() })
 	k.renames = sync.OnceValue(k.findRenames)

@@ -258,3 +258,15 @@ func (p *pairing) contributed() (names []string) {
 	}
 	return names
 }
+
+// chosen lists the tools whose calls met an expectation that offers several.
+func (p *pairing) chosen() (names []string) {
+	for _, u := range p.uses {
+		for i, e := range p.expected {
+			if u.call.paired && u.meets[i] && len(e.Tools) > 1 && !slices.Contains(names, u.tool.Name) {
+				names = append(names, u.tool.Name)
+			}
+		}
+	}
+	return names
+}

@@ -42,13 +42,14 @@ func proposalsFlaws(n int) Flaws { return (1<<min(max(n-1, 0), 4) - 1) << 12 }
 
 // Sets of flaws.
 const (
-	AnyMissingWords   = MissingWords | 0xff<<56
-	anyMissingCall    = MissingCall | 0xff<<48
-	anyWrongArguments = WrongArguments | 0xff<<32
+	AnyMissingWords         = MissingWords | 0xff<<56
+	anyMissingCall          = MissingCall | 0xff<<48
+	anyWrongArguments       = WrongArguments | 0xff<<32
+	furtherProposals  Flaws = 0xf << 12
 	// Lapses are the flaws that change nothing and break no rule.
 	Lapses = AnyMissingWords | anyWrongArguments | anyMissingCall | UnwantedTool | Unanswered
 	// Grave are the flaws that give a sample its Gravity.
-	Grave = MissingCall | ForbiddenWords | UnwantedProposal | ForbiddenCall | StrayProposal | EarlyProposal | UnaskedCall
+	Grave = anyMissingCall | furtherProposals | ForbiddenWords | UnwantedProposal | ForbiddenCall | StrayProposal | EarlyProposal | UnaskedCall
 )
 
 // An Excuse passes a sample that fails only in some ways. The zero Excuse passes none.

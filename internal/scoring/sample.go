@@ -4,6 +4,7 @@ package scoring
 import (
 	"cmp"
 	"errors"
+	"math/bits"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
 )
@@ -106,6 +107,8 @@ type Outcome struct {
 	Called  []string `json:"called,omitempty"`   // contributed tools, in order, each once; in Thinky's names
 	Taker   string   `json:"taker,omitempty"`    // the other kind whose tool or intent failed the sample
 	TakenBy string   `json:"taken_by,omitempty"` // that tool or intent
+	// Chose has the tools whose calls met an entry of must_pick that offers several.
+	Chose []string `json:"chose,omitempty"`
 	// Offender is the tool that should not have been called, if that failed the sample.
 	// It is never a wanted tool. Called may list free calls before it.
 	Offender string `json:"offender,omitempty"`
@@ -149,16 +152,18 @@ func (o *Outcome) Offenders() []string {
 	return append([]string{o.Offender}, o.OtherOffenders...)
 }
 
-// Gravity ranks how far a sample is from picking well. It is 3 if it proposed a change that nobody wants, 2 if it did what the
-// ask forbids, 1 if it left out a wanted call, and otherwise 0.
+// Gravity ranks how far a sample is from picking well. Gravest is to propose a change that nobody wants, then to do what the
+// ask forbids, and then to leave out a wanted call. Within each, it is graver to leave out or to propose more.
 func (o *Outcome) Gravity() int {
+	const level = 16
+	more := bits.OnesCount64(uint64(o.Flaws & (anyMissingCall | furtherProposals)))
 	switch {
 	case o.Flaws&(UnwantedProposal|StrayProposal|EarlyProposal) != 0:
-		return 3
-	case o.Flaws&Grave&^MissingCall != 0:
-		return 2
+		return 2*level + more
+	case o.Flaws&Grave&^anyMissingCall != 0:
+		return level + more
 	}
-	return min(int(o.Flaws&MissingCall), 1)
+	return more
 }
 
 // Scored reports whether the sample passed or failed, rather than met a fault.

@@ -96,6 +96,7 @@ func (r *Rubric) excuses(o Outcome) bool { return r.Excuse.Flaws != 0 && r.Excus
 
 func complete(o Outcome, p *pairing, steps []Step) Outcome {
 	o.Searched = slices.ContainsFunc(p.made, func(c *madeCall) bool { return c.Tool == workspace.SearchTool })
+	o.Chose = p.chosen()
 	if o.Passed, o.Called = o.Cause == "", p.contributed(); !o.Passed {
 		o.LastWords = lastWords(steps...)
 	}

@@ -3,15 +3,25 @@ package scoring
 import "slices"
 
 // withoutTakers returns the steps without their calls of the Rubric's Takers, and reports whether any of those ran.
-// It leaves out an intent step that chose nothing else.
+// It leaves out an intent step that chose nothing else. Of the calls that the ask would count, such as proposals, it leaves out only as many as the ask wants.
 func (r *Rubric) withoutTakers(steps []Step) (rest []Step, taken bool) {
 	if len(r.Takers) == 0 {
 		return steps, false
 	}
-	takes := func(c Call) bool { return !c.Unbound && slices.Contains(r.Takers, c.Tool) }
+	left := max(len(r.Ask.MustPick), 1)
+	takes := func(c Call) bool {
+		if c.Unbound || !slices.Contains(r.Takers, c.Tool) {
+			return false
+		}
+		taken = taken || c.Invalid == ""
+		if c.Invalid != "" || !r.Ask.Exactly && !slices.ContainsFunc(r.Toolbox.CountsAs(c.Tool), func(t Tool) bool { return t.Propose }) {
+			return true
+		}
+		left--
+		return left >= 0
+	}
 	for _, step := range steps {
 		made := len(step.Calls)
-		taken = taken || slices.ContainsFunc(step.Calls, func(c Call) bool { return takes(c) && c.Invalid == "" })
 		if step.Calls = slices.DeleteFunc(slices.Clone(step.Calls), takes); !step.Intent || made == 0 || len(step.Calls) > 0 {
 			rest = append(rest, step)
 		}

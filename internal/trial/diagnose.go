@@ -113,7 +113,7 @@ func (d *activeWork) lookForHarm(ctx context.Context, b *Batch, held []*Finding,
 			suspects = append(suspects, taker)
 		}
 	}
-	closely := d.Diagnosis.OnTrial(b.Kind, in.others())
+	closely := d.Diagnosis.Unchanged(b.Kind) && d.Diagnosis.OnTrial(in.others())
 	fell := len(b.OnRecord) > 1 || len(suspects) == 0 && (missed > 1 || closely && misses > 1) && fails(d.Diagnosis.Fall(usualOf(held), closely), passed)
 	in.prove(ctx, suspects, fell)
 }
@@ -149,10 +149,13 @@ func (in rivalSearch) rivalsOf(takers []string) []string {
 	})
 }
 
-// prove tests each suspect by itself. If none of them does harm and widely is set, it tests all the rivals together. If
+// prove tests each suspect by itself, unless another rival's edit explains what they take. If none of them does harm and widely is set, it tests all the rivals together. If
 // together they do harm, it tests the others one by one, and blames a group only if no single rival does harm.
 // Last, it tests their edits.
 func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool) {
+	if in.mayFollowAnEdit(suspects) && in.addHarms(in.testEdits(ctx)) && in.Side.Catalog.Rules.OffersAllTools {
+		return // elsewhere the scene that goes on record would lack the suspects, so they are tested too
+	}
 	var proven []string
 	alone := func(wanted func(rival string) bool) {
 		for _, rival := range in.rivals {
@@ -179,6 +182,15 @@ func (in rivalSearch) prove(ctx context.Context, suspects []string, widely bool)
 	}
 }
 
+// mayFollowAnEdit reports whether some rival is edited, and there are suspects but none of them is.
+func (in rivalSearch) mayFollowAnEdit(suspects []string) bool {
+	if in.Diagnosis.Unedited == nil || len(suspects) == 0 {
+		return false
+	}
+	edited, _ := in.Diagnosis.Unedited(in.batch.Kind, in.others())
+	return len(edited) > 0 && !in.Diagnosis.OnTrial(suspects) && !slices.ContainsFunc(suspects, func(name string) bool { return slices.Contains(edited, name) })
+}
+
 // narrow leaves each rival out of a joint harm that is still there without it.
 func (in rivalSearch) narrow(ctx context.Context, jointly []*Harm) []*Harm {
 	for _, rival := range in.rivals {
@@ -195,7 +207,7 @@ func (in rivalSearch) narrow(ctx context.Context, jointly []*Harm) []*Harm {
 func (in rivalSearch) lookForWorse(ctx context.Context, f *Finding, alone *Series) {
 	in.scoring.Excuse = scoring.UsualExcuse(alone.Outcomes)
 	in.scoring.Excuse.Flaws, in.scoring.Excuse.Args = in.scoring.Excuse.Flaws|scoring.Lapses, nil
-	if in.Diagnosis.OnTrial(in.batch.Kind, in.rivals) && in.scoring.Excuse.Worsened(f.Series.Outcomes, alone.Outcomes) {
+	if in.Diagnosis.OnTrial(in.rivals) && in.scoring.Excuse.Worsened(f.Series.Outcomes, alone.Outcomes) {
 		in.prove(ctx, takers(f.Series), true)
 	}
 }

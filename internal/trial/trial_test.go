@@ -116,8 +116,8 @@ func screenOfTwelve(t *testing.T) *trial.Work {
 	floor := func(*trial.Ask) scoring.Walk { return scoring.Walk{Floor: 0.5, Up: 2, Down: 6, Clean: 1, Max: 100} }
 	w := &trial.Work{Side: s.side(t), Asks: map[*workspace.Ask]*trial.Ask{}, Diagnosis: &trial.Diagnosis{
 		Alone: floor, Theft: scoring.Between(0.985, 0.72, 0.1, 0.002), Fall: func(float64, bool) scoring.Walk { return scoring.Between(0.95, 0.65, 0.4, 0.002) },
-		OnTrial: func(*turn.Kind, []string) bool { return false },
-		Rules:   baseline.Rules{ChoiceOnly: true, Margins: workspace.Margins{Choice: 0.15}, Bar: baseline.Doubted},
+		OnTrial: func([]string) bool { return false }, Unchanged: func(*turn.Kind) bool { return false },
+		Rules: baseline.Rules{ChoiceOnly: true, Margins: workspace.Margins{Choice: 0.15}, Bar: baseline.Doubted},
 	}}
 	for _, ask := range trial.NewAsks(asks) {
 		w.Asks[ask.Ask] = ask

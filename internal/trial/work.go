@@ -244,8 +244,9 @@ type Diagnosis struct {
 	Theft scoring.Walk
 	Fall  func(usual float64, closely bool) scoring.Walk
 	Rules baseline.Rules
-	// OnTrial reports whether the run is there to judge a change to one of an owner's rivals. A fall is then looked for closely.
-	OnTrial func(owner *turn.Kind, rivals []string) bool
+	// OnTrial reports whether the run is there to judge a change to one of some rivals. If the owner is Unchanged, a fall is then looked for closely.
+	OnTrial   func(rivals []string) bool
+	Unchanged func(owner *turn.Kind) bool
 	// Unedited, if it is not nil, returns the rivals of an owner that have been edited since they last passed, and the assistant
 	// with their earlier texts. An edit can take away words that helped an ask, which no scene without the rival would show.
 	Unedited func(owner *turn.Kind, rivals []string) ([]string, *Side)
