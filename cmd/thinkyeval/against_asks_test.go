@@ -143,3 +143,26 @@ func TestAgainstIsUndecidedOnAChangedToolThatIsNeverPicked(t *testing.T) {
 	s.Kind("alarm").Tools[1].Description += " It is loud."
 	s.run(3, againstHead).says("alarm_read_notes has changed, and none of its asks passes")
 }
+
+func TestAKindThatIsRefusedOnBothSidesExcusesNoChange(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Tools[0].Description = "Reads."
+	s.commitAll()
+	s.run(0, againstHead)
+	s.Assistant["posture"] = "You are loud."
+	s.run(3, againstHead)
+	alarm.Fields["context"] = obj{"nodeLookup": "alarm-2"}
+	s.run(1, againstHead)
+}
+
+func TestReadsOutOfOrderDoNotExcuseAnEarlyProposal(t *testing.T) {
+	s := newBranch(t, 1)
+	s.Kind("alarm").Tools[1].Effect = "propose"
+	s.probe(obj{"must_pick": []string{"read_docs", "alarm_read_chart", "alarm_read_notes"}, "in_order": true})
+	docs, chart, change := call("read_docs"), call("alarm_read_chart"), call("alarm_read_notes")
+	loudly(s, steps(chart, docs, change), steps(change, docs, chart))
+	s.commitAll()
+	s.Kind("alarm").Guide += " It is loud."
+	s.run(1, againstHead)
+}

@@ -275,8 +275,8 @@ func TestAnEditThatRemovesWordsWhichHelpedAnotherKindFails(t *testing.T) {
 		boiler.Guide += " It has no bell."
 		s.run(0, "gate")
 		boiler.Guide = guide
-		for range 2 {
-			s.text(1, "gate").says("its edit harms alarm/", "before editing")
+		for range 2 { // one at a time, or the turns that miss may all fall to one side of a comparison
+			s.text(1, "gate --concurrency 1").says("its edit harms alarm/", "before editing")
 		}
 	})
 }

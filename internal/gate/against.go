@@ -52,7 +52,7 @@ func (p *Plan) setBesideRef(k *Kind) {
 	r := p.ref
 	old, was := r.Workspace.Kind(k.Name), r.side.Catalog.Kind(k.Name)
 	if k.entry == nil {
-		if old != nil && was == nil && !k.Broken() && old.Version == k.Version && k.selected && len(p.Select) == 0 {
+		if old != nil && was == nil && !k.Broken() && isAsItWas(k.Kind, old) && k.selected && len(p.Select) == 0 {
 			k.selected = false
 			p.warn("%s is left out, because the review refuses it here and in %s alike", k.Name, r.Name)
 		}
@@ -95,6 +95,11 @@ func (p *Plan) setBesideRef(k *Kind) {
 	if r.revised[k] && !k.selected {
 		p.warn("%s has changed too, and is not selected", k.Name)
 	}
+}
+
+// isAsItWas reports whether a kind has the Version, the secret fields and the conditions of the ref's.
+func isAsItWas(k, old *workspace.Kind) bool {
+	return k.Version == old.Version && slices.Equal(k.Contribution.SecretFields, old.Contribution.SecretFields) && maps.Equal(versions.OfKind(k), versions.OfKind(old))
 }
 
 // counterparts holds what the ref's side plays for some of today's asks.

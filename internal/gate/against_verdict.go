@@ -26,6 +26,9 @@ func (d *Decision) eachChange(do func(*Kind, *trial.Examination, *trial.Compared
 
 // judgeAgainstRef gives the verdict of each comparison with the ref that did not pass to the changed kinds behind it.
 func (d *Decision) judgeAgainstRef() {
+	if d.ref.Fault != "" { // even if every kind is left out
+		d.Verdict = scoring.Undecided
+	}
 	for _, k := range d.Kinds {
 		if d.ref.Fault != "" && k.selected {
 			d.of(k).verdict = scoring.Undecided // the answer says why, once for all kinds

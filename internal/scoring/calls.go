@@ -232,6 +232,18 @@ func (r *Rubric) order(p *pairing) (kept, earlyProposal bool) {
 	return next == len(p.expected), false
 }
 
+// proposesUnprepared reports whether a proposal was made before some call that is listed ahead of it had been answered.
+func (p *pairing) proposesUnprepared() bool {
+	return slices.ContainsFunc(p.uses, func(u use) bool {
+		for i := range slices.Index(u.meets, true) {
+			if u.tool.Propose && !slices.ContainsFunc(p.uses, func(earlier use) bool { return earlier.meets[i] && earlier.call.round < u.call.round }) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 // wanted reports whether a call is to a tool that the ask expects, whatever its arguments.
 func (p *pairing) wanted(c *madeCall) bool {
 	return slices.ContainsFunc(p.expected, func(e *expectedCall) bool { return e.names(c) })

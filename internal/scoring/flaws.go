@@ -143,6 +143,7 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 		}
 	}
 	_, early := r.order(p)
+	early = early && p.proposesUnprepared()
 	return flaws | proposalsFlaws(proposals) | flawIf(early, EarlyProposal)
 }
 
