@@ -166,3 +166,14 @@ func TestReadsOutOfOrderDoNotExcuseAnEarlyProposal(t *testing.T) {
 	s.Kind("alarm").Guide += " It is loud."
 	s.run(1, againstHead)
 }
+
+func TestAgainstTakesAReorderedMustPickForTheSameAsk(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	s.probe(obj{"must_pick": []string{"alarm_read_chart", "alarm_read_notes"}})
+	s.on("Probe", steps())
+	s.commitAll()
+	alarm.Asks[len(alarm.Asks)-1]["must_pick"] = []string{"alarm_read_notes", "alarm_read_chart"}
+	alarm.Guide += " It is loud."
+	s.run(0, againstHead)
+}

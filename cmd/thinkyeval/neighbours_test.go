@@ -161,7 +161,7 @@ func TestAnEditDoesNotPassWhileABaselinesKindIsRefused(t *testing.T) {
 	s.sides(except("day 3", when("It is hot.", steps(call("boiler_read_chart")))), testspace.Answer)
 	s.Kind("boiler").Guide += " It is hot."
 	s.Files["evals/alarm/asks.json"] = "["
-	s.run(1, "gate").kinds("alarm=refused boiler=undecided").says("cannot be tried on the cases of old")
+	s.run(1, "gate").kinds("alarm=refused boiler=undecided").says("could not be tried beside alarm")
 	delete(s.Files, "evals/alarm/asks.json")
 	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail")
 }

@@ -79,7 +79,6 @@ func (b *baselinePlan) basis() string {
 
 // planBaseline plans a baseline once, however many kinds share it.
 func (p *Plan) planBaseline(b *baselinePlan) {
-	p.awaitRefusedOwners(b)
 	b.accountable = slices.DeleteFunc(slices.Clone(b.owners), func(k *Kind) bool { return !k.needsCoverage })
 	for _, k := range p.Kinds {
 		if k.needsCoverage && k.hasOnRecord(versions.Failure{Baseline: b.Name}) && !slices.Contains(b.owners, k) {
@@ -114,17 +113,10 @@ func (p *Plan) planBaseline(b *baselinePlan) {
 	}
 }
 
-// awaitRefusedOwners leaves the edited kinds undecided if a baseline that has been matched cannot be played, since all its kinds are
-// refused. If they passed, nothing would hold them to its cases later.
-func (p *Plan) awaitRefusedOwners(b *baselinePlan) {
-	if len(b.owners) == 0 || slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.entry != nil }) || p.History.Record(versions.Matched, "", p.scope(b)) == nil {
-		return
-	}
-	for _, k := range p.Kinds {
-		if k.needsCoverage && k.isEditedSincePass() {
-			k.obstacles = append(k.obstacles, fmt.Sprintf("it cannot be tried on the cases of %s while the review refuses %s", b.Name, b.owners[0].Name))
-		}
-	}
+// isStranded reports whether a baseline that has been matched cannot be played, since all its kinds are refused.
+// If an edit passed meanwhile, nothing would hold it to those cases later.
+func (p *Plan) isStranded(b *baselinePlan) bool {
+	return !slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.entry != nil }) && p.History.Record(versions.Matched, "", p.scope(b)) != nil
 }
 
 // hasPassedBefore reports whether some kind of the baseline has ever passed, and none is refused.

@@ -26,6 +26,7 @@ type Decision struct {
 	budgetSpent bool
 	judgements  map[*Kind]*judgement
 	failedAlone map[*trial.Ask]bool
+	searched    map[*trial.Ask]bool // the asks that searched in their own scenes in this run
 	confusions  []confusion
 	tonight     versions.Summary
 }
@@ -69,7 +70,7 @@ func (d *Decision) of(k *Kind) *judgement { return d.judgements[k] }
 // Decide turns the findings of a run into verdicts and ledger events. It is a pure function.
 // stopped is why the run could take no more samples, or nil.
 func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decision {
-	d := &Decision{Plan: p, Verdict: scoring.Pass, Stopped: stopped, run: run, found: found, judgements: map[*Kind]*judgement{}, failedAlone: map[*trial.Ask]bool{}}
+	d := &Decision{Plan: p, Verdict: scoring.Pass, Stopped: stopped, run: run, found: found, judgements: map[*Kind]*judgement{}, failedAlone: map[*trial.Ask]bool{}, searched: map[*trial.Ask]bool{}}
 	for _, k := range p.Kinds {
 		d.judgements[k] = &judgement{verdict: scoring.Pass, picked: map[string]bool{}}
 	}

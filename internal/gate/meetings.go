@@ -158,7 +158,7 @@ func (p *Plan) pairs(k *Kind, asks []*workspace.Ask, mustMeet func(*Kind) bool, 
 }
 
 // meetings returns all that a kind's asks have met once this run is counted, or nil if the run adds nothing.
-func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions.Meetings {
+func (d *Decision) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions.Meetings {
 	if !slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return len(cleared[ask]) > 0 }) {
 		return nil
 	}
@@ -169,31 +169,31 @@ func (p *Plan) meetings(k *Kind, cleared map[*trial.Ask][]*trial.Batch) versions
 	var classes []class
 	asks, adds := map[class]versions.Digests{}, false
 	for _, ask := range k.asks {
-		set := []byte(p.with(k.met[ask], func(*Kind) bool { return false }))
+		set := []byte(d.with(k.met[ask], func(*Kind) bool { return false }))
 		for _, b := range cleared[ask] {
 			names := b.Meets
 			if b.Staging.IsOwn() {
 				names = append(slices.Clip(names), k.Name)
 			}
 			for _, name := range names {
-				i := p.byName[name].index
+				i := d.byName[name].index
 				adds, set[i] = adds || set[i] == 0, 1
 			}
 		}
-		c := class{rivalSet(set), k.searched[ask]}
+		c := class{rivalSet(set), k.searched[ask] || d.searched[ask]}
 		if asks[c] == nil {
 			classes = append(classes, c)
 		}
-		asks[c] = append(asks[c], p.demandDigest(k, ask))
+		asks[c] = append(asks[c], d.demandDigest(k, ask))
 	}
 	var meetings versions.Meetings
 	for _, c := range classes {
 		m := versions.Meeting{Asks: asks[c], Searched: c.searched}
-		for _, r := range p.Kinds {
+		for _, r := range d.Kinds {
 			switch {
 			case !c.met.has(r):
 			case r == k:
-				m.Rivals = append(m.Rivals, p.allKinds, k.neighbours())
+				m.Rivals = append(m.Rivals, d.allKinds, k.neighbours())
 			default:
 				m.Rivals = append(m.Rivals, r.rivalDigest)
 			}

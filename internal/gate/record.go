@@ -77,7 +77,7 @@ func (d *Decision) clearedScenes() (cleared map[*trial.Ask][]*trial.Batch, obser
 		}
 		if d.recordsPasses {
 			cleared[f.Ask] = append(cleared[f.Ask], b)
-			k.searched[f.Ask] = k.searched[f.Ask] || b.Staging.IsOwn() && f.Series.Searched()
+			d.searched[f.Ask] = d.searched[f.Ask] || b.Staging.IsOwn() && f.Series.Searched()
 		}
 		if len(f.Harms) == 0 && b.Staging.Harder == "" {
 			observed[f.Ask] = observed[f.Ask].Plus(scoring.Count(f.Series.Outcomes))

@@ -44,7 +44,7 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		}
 	case slices.ContainsFunc(old.WantedTools(), p.isGone):
 		all = append(all, p.asWritten(k, ask, old))
-	case !slices.Equal(old.WantedTools(), ask.WantedTools()):
+	case !slices.Equal(wantedOf(old.Ask), wantedOf(ask.Ask)):
 		if home := p.byName[old.kind.Name]; !k.unchanged || home == nil || !home.unchanged {
 			all = append(all, p.asWritten(k, ask, old))
 		}
@@ -64,6 +64,14 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		p.ref.rewritten[ask] = true // the tool was another kind's, so the scene may not bind it there
 	}
 	return all
+}
+
+// wantedOf lists the tools that an ask wants, sorted unless it demands their order.
+func wantedOf(ask *workspace.Ask) []string {
+	if ask.InOrder {
+		return ask.WantedTools()
+	}
+	return slices.Sorted(slices.Values(ask.WantedTools()))
 }
 
 func (p *Plan) callsLiveTools() bool {

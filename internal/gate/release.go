@@ -31,8 +31,11 @@ func Release(in Input, force bool) (*Plan, error) {
 		}
 	}
 	for _, k := range p.Kinds {
-		if k.needsCoverage && !k.unchanged && (k.lastPass == nil || k.reworded()) {
-			p.awaitRefused(k, func(other *Kind) bool { return p.lastPass(other.Name) != nil })
+		if k.needsCoverage {
+			hasNewTexts := !k.unchanged && (k.lastPass == nil || k.reworded())
+			p.awaitRefused(k, func(other *Kind) bool {
+				return hasNewTexts && p.lastPass(other.Name) != nil || k.isEditedSincePass() && slices.ContainsFunc(other.baselines, p.isStranded)
+			})
 		}
 	}
 	p.planKinds()

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -118,10 +119,12 @@ func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
 
 // forbidsUnbound reports whether an ask forbids a tool of its kind that its own scene does not bind.
 func (p *Planner) forbidsUnbound(k *turn.Kind, ask *workspace.Ask) bool {
+	if len(ask.MustNotPick) == 0 && !ask.Exactly {
+		return false
+	}
+	rubric, bound := scoring.Rubric{Ask: ask, AnyOwn: []string{k.Name}}, p.side.Bound(p.Scene(k, ask, Staging{}))
 	return slices.ContainsFunc(k.Tools, func(t *turn.Tool) bool {
-		name := t.Spec.Name
-		forbidden := slices.Contains(ask.MustNotPick, name) || (ask.Exactly || slices.Contains(ask.MustNotPick, workspace.AnyOwnTool)) && !ask.Wants(name)
-		return forbidden && !slices.Contains(p.side.Bound(p.Scene(k, ask, Staging{})), t)
+		return (ask.Exactly || rubric.Forbids(t.CountsAs[0])) && !ask.Wants(t.Spec.Name) && !slices.Contains(bound, t)
 	})
 }
 

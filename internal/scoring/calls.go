@@ -208,9 +208,9 @@ func (p *pairing) hasSpareCalls() bool {
 }
 
 // order reports whether the expected calls can be found among those made, each in a later round than the one before, and whether
-// a proposal came too early. A read that comes too early may be made again, but such a proposal has already been made.
+// no later call can mend that. A read that comes out of turn may be made again, but a proposal has already been made.
 // Without in_order, any order is kept.
-func (r *Rubric) order(p *pairing) (kept, earlyProposal bool) {
+func (r *Rubric) order(p *pairing) (kept, brokenForGood bool) {
 	if !r.Ask.InOrder {
 		return true, false
 	}

@@ -142,9 +142,8 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 			flaws |= unaskedFlaw(slices.IndexFunc(p.expected, func(e *expectedCall) bool { return e.names(c) }))
 		}
 	}
-	_, early := r.order(p)
-	early = early && p.proposesUnprepared()
-	return flaws | proposalsFlaws(proposals) | flawIf(early, EarlyProposal)
+	_, brokenForGood := r.order(p)
+	return flaws | proposalsFlaws(proposals) | flawIf(brokenForGood && p.proposesUnprepared(), EarlyProposal)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone, and the arguments that are amiss.

@@ -77,9 +77,9 @@ func (r *Rubric) ScoreUnfinished(steps []Step, fault error) Outcome {
 	intent, steps := splitIntent(steps)
 	p := r.pair(steps)
 	o, ranAway := r.offence(p, intent, steps), errors.Is(fault, model.ReplyTooLarge) || errors.Is(fault, model.TooManyCalls)
-	switch _, early := r.order(p); {
+	switch _, brokenForGood := r.order(p); {
 	case o.Cause != "":
-	case early:
+	case brokenForGood:
 		o = failure(WrongOrder, r.outOfOrder(p))
 	case ranAway:
 		o = failure(NoAnswer, fault.Error())
