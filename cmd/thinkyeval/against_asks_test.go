@@ -167,6 +167,27 @@ func TestReadsOutOfOrderDoNotExcuseAnEarlyProposal(t *testing.T) {
 	s.run(1, againstHead)
 }
 
+func TestOneEarlyProposalDoesNotExcuseAnother(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Tools[0].Effect, alarm.Tools[1].Effect = "propose", "propose"
+	s.probe(obj{"must_pick": []string{"read_docs", "alarm_read_chart", "alarm_read_notes"}, "in_order": true})
+	docs, first, second := call("read_docs"), call("alarm_read_chart"), call("alarm_read_notes")
+	loudly(s, steps(docs, second, first), steps(first, second, docs))
+	s.commitAll()
+	alarm.Guide += " It is quiet."
+	s.run(0, againstHead)
+	alarm.Guide += " It is loud."
+	s.run(1, againstHead)
+}
+
+func TestAgainstSaysThatItDoesNotPlayANewAskOfAnUnchangedKind(t *testing.T) {
+	s := newBranch(t, 1)
+	s.commitAll()
+	s.probe(obj{"must_pick": "alarm_read_chart"})
+	s.text(0, againstHead).says("new asks are not played")
+}
+
 func TestAgainstTakesAReorderedMustPickForTheSameAsk(t *testing.T) {
 	s := newBranch(t, 1)
 	alarm := s.Kind("alarm")

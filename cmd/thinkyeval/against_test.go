@@ -17,7 +17,12 @@ import (
 func (s *site) commitAll() {
 	s.t.Helper()
 	s.save()
-	for _, args := range []string{"init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -q --allow-empty -m edit"} {
+	s.git("init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -q --allow-empty -m edit")
+}
+
+func (s *site) git(commands ...string) {
+	s.t.Helper()
+	for _, args := range commands {
 		git := exec.Command("git", strings.Fields(args)...)
 		git.Dir, git.Env = filepath.Dir(s.dir), cleanEnv()
 		if out, err := git.CombinedOutput(); err != nil {
@@ -224,6 +229,9 @@ func TestAgainstARefOrAFolderThatWillNotDo(t *testing.T) {
 	must(t, s.Write(s.path("HEAD")))
 	s.run(1, againstHead)
 	s.run(0, "compare --against ./HEAD").free()
+	s.git("branch twin", "tag twin")
+	s.text(2, "compare --against twin").says("refs/heads/twin or refs/tags/twin")
+	s.run(1, "compare --against refs/tags/twin")
 }
 
 func TestAgainstResumesAfterACap(t *testing.T) {

@@ -422,3 +422,14 @@ func TestAToolUnderAnyIsCoveredOnlyWhileItsCallMeetsTheAsk(t *testing.T) {
 		s.run(1, "gate").says("alarm_read_chart has no must-pick ask")
 	}
 }
+
+func TestAKindThatIsNotReadyStillMeetsAnEdit(t *testing.T) {
+	s := newSite(t, 2)
+	s.run(0, "gate")
+	s.Kind("alarm").Fields["status"] = "unavailable"
+	s.on("alarm chart", when("It is hot.", steps(call("boiler_read_chart"))))
+	s.Kind("boiler").Guide += " It is warm."
+	s.run(0, "gate boiler")
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(1, "gate boiler").kinds("boiler=fail")
+}

@@ -115,7 +115,8 @@ func TestAnotherKindsIntentCapturesAnAskHoweverItIsWritten(t *testing.T) {
 	s.Kind("boiler").Fields["intents"] = []string{"boiling"}
 	for exit, replies := range [][]reply{
 		{{Text: "other"}, {Text: "It is not about boiling, so: other"}},
-		{call("functions.boiling"), call("Boiling"), {Text: "boiling"}, {Text: "The intent is **boiling**."},
+		{call("functions.boiling"), call("Boiling"), {Text: "boiling"}, {Text: "The intent is **boiling**."}, {Text: "<think>It may be"},
+			{Raw: `data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"other","arguments":"{"}}]},"finish_reason":"length"}]}` + "\n\n"},
 			{Raw: `data: {"choices":[{"delta":{},"finish_reason":"length"}]}` + "\n\ndata: [DONE]\n\n"}, {Text: `<tool_call>{"name":"boiling","arguments":{}}</tool_call>`}},
 	} {
 		for _, r := range replies {

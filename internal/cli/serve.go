@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"os"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/thinkyeval/thinkyeval/internal/evaluate"
+	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
 	"github.com/thinkyeval/thinkyeval/internal/registry"
 	"github.com/thinkyeval/thinkyeval/internal/registry/api"
 	"github.com/thinkyeval/thinkyeval/internal/registry/outbound"
@@ -153,7 +155,19 @@ func (s *serving) loadFiles(ctx context.Context) (*workspace.Workspace, error) {
 	for _, c := range a.closers {
 		_ = c.Close() // the workspace has been read
 	}
+	if err == nil {
+		s.adoptModel(&ws.Platform)
+	}
 	return ws, err
+}
+
+// adoptModel gives the assistant the model that the flags choose, so that an evaluation on one model does not count for another.
+func (s *serving) adoptModel(p *workspace.Platform) {
+	if e, err := endpoint.Find(*p, cmp.Or(s.req.Model, p.Assistant.Model), s.opts.BaseURL); err == nil { // an evaluation reports the error
+		models := map[string]workspace.Model{}
+		maps.Copy(models, p.Models)
+		p.Assistant.Model, p.Models, models[e.Name] = e.Name, models, e.Config
+	}
 }
 
 func (s *serving) candidate(ctx context.Context, ws *workspace.Workspace, kind string) (*result.Result, error) {

@@ -156,6 +156,8 @@ func (p *Plan) planAgainstRef(k *Kind) {
 		k.Why = "its asks meet what has changed"
 	case k.External:
 		k.Why, k.skipped = "from the registry, so both sides have it as it is today", true
+	case slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool { return !ask.Familiar && !ask.Waived && chosen(ask) }):
+		k.Why, k.skipped = "the same as in "+r.Name+", so its new asks are not played; `thinkyeval run` plays them", true
 	default:
 		k.Why, k.skipped = "the same as in "+r.Name, true
 	}

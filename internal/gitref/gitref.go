@@ -13,14 +13,22 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"slices"
 	"strings"
 )
 
-// Resolve returns the commit that ref names in the repository that holds dir.
+// Resolve returns the commit that ref names in the repository that holds dir. It refuses a name that a tag and a branch share.
 func Resolve(ctx context.Context, dir, ref string) (string, error) {
 	out, err := output(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 || bytes.HasPrefix(out, []byte("^")) { // ^REF excludes a commit
 		return "", errors.New("git has no such commit; a shallow clone may have to fetch it first")
+	}
+	name, _, _ := strings.Cut(strings.ReplaceAll(ref, "^", "~"), "~")
+	if namesakes, _ := output(ctx, dir, "for-each-ref", "--format=%(refname)", "refs/tags/"+name, "refs/heads/"+name, "refs/remotes/"+name); err == nil {
+		found := slices.DeleteFunc(strings.Fields(string(namesakes)), func(full string) bool { return strings.SplitN(full, "/", 3)[2] != name })
+		if len(found) > 1 {
+			return "", fmt.Errorf("it could be %s; give the one that you mean in full", strings.Join(found, " or "))
+		}
 	}
 	return strings.TrimSpace(string(out)), err
 }

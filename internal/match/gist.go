@@ -50,7 +50,7 @@ var (
 	address      = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+$|(\.\.?|~|[a-z]:|[a-z]+:/)?[/\\]\S|\S+/\S+\.\pL\w*$)`)
 	expression   = regexp.MustCompile(`[\w)] ?\+|[<>=|]|\bor\b`)
 	date         = regexp.MustCompile(`\b\d+/\d+/\d+\b`)
-	span         = regexp.MustCompile(`^[^-]*(^|[^\d-])\d{1,3} ?- ?\d{1,3}($|[^\d-][^-]*$)`) // 1-5 is not 1,5
+	span         = regexp.MustCompile(`^[^-]*(^|[^\d-])\d{1,3}( ?([ap]m|st|nd|rd|th|k))? ?- ?[\pL\p{Sc}]?\d{1,3}($|[^\d-][^-]*$)`) // as in 1-5, 9am-5pm or A1-A5
 	feetOrInches = regexp.MustCompile(`^[^'"]*\d['"](\PL|$)`)
 )
 

@@ -132,7 +132,7 @@ func TestLike(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true: {
 			{"St. John's", "st johns"}, {"April 1, 2024", "april 1 2024"}, {"2024-04-01", "2024/04/01"},
-			{"pages 1-5", "Pages 1 – 5"}, {"Note: 5", "note 5"}, {"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
+			{"pages 1-5", "Pages 1 – 5"}, {"9am-5pm", "9 AM - 5 PM"}, {"Note: 5", "note 5"}, {"1,000", "1000"}, {"3x^2 + 1", "3x**2+1"}, {"new_york", "NewYork"}, {"Jo.Ann@x.com", " jo.ann@X.com"}, {"café", "CAFE\u0301"},
 			{"Paris (France)", "Paris, France"}, {"+1 (555) 010", "+1 555 010"}, {"https://x.com/a/", "https://X.com/a"}, {"3 * x", "3x"}, {"km/h", "km / h"}, {"Is it hot?", "is it hot"}, {`a = '5'`, `a = "5"`}, {"5′ 10″", `5'10"`},
 		},
 		false: {
@@ -140,7 +140,7 @@ func TestLike(t *testing.T) {
 			{"a > 5", "a < 5"}, {"a != 5", "a = 5"}, {"5%", "5"}, {"O-", "O"}, {",", "."}, {"*", ""}, {"jo.ann@x.com", "joann@x.com"}, {"a@x-y.com", "a@xy.com"},
 			{"*.log", "log"}, {"pump*", "pump"}, {"/tmp/a", "tmp/a"}, {"/tmp/a", "/tmp_a"}, {"../a", "./a"}, {"src/a.go", "src_a.go"}, {"https://x.com/a/b", "https://x.com/ab"},
 			{"(a or b) and c", "a or (b and c)"}, {"(a+b)*c", "a+b*c"}, {"total / count", "total - count"}, {"src/app", "src-app"}, {".env", "env"}, {"log?.txt", "log.txt"},
-			{"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`}, {"push --force", "push force"}, {"3-5", "3:5"}, {"pages 1-5", "pages 1,5"}, {"A1:B5", "A1,B5"},
+			{"is:open -label:bug", "is:open label:bug"}, {"5'", `5"`}, {"push --force", "push force"}, {"3-5", "3:5"}, {"pages 1-5", "pages 1,5"}, {"A1:B5", "A1,B5"}, {"9am-5pm", "9am, 5pm"}, {"A1-A5", "A1, A5"}, {"$5-$9", "$5, $9"},
 		},
 	} {
 		for _, p := range pairs {

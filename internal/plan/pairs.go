@@ -44,7 +44,7 @@ type pack struct {
 func (p *Planner) pack(k *turn.Kind, ask *workspace.Ask, rivals []rival) []pack {
 	base := p.Scene(k, ask, Staging{Beside: true})
 	bound := p.side.Bound(base)
-	if unbound(k, bound) > 0 && needsOwnTools(ask) {
+	if unbound(k, bound) > 0 && len(ask.MustPick) > 0 {
 		return nil
 	}
 	rivals = slices.DeleteFunc(slices.Clone(rivals), func(r rival) bool {

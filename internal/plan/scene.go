@@ -63,6 +63,11 @@ func readyPanel(kind string) workspace.Panel {
 func needsOwnTools(ask *workspace.Ask) bool { return len(ask.MustPick) > 0 || ask.Panels == nil }
 
 func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, rivals []string) turn.Scene {
+	for i, panel := range scene.Panels { // like its rivals, so that an outage hides no theft
+		if panel.Kind == k.Name && panel.Status == "" && len(ask.MustPick) > 0 && scene.Status(k) != workspace.Ready {
+			scene.Panels[i].Status = workspace.Ready
+		}
+	}
 	for _, name := range rivals {
 		if !scene.Open(name) {
 			scene.Panels = append(scene.Panels, readyPanel(name))

@@ -74,8 +74,8 @@ func (r *Registration) checkAsks() error {
 	return nil
 }
 
-// decodeAsks reads the asks with no workspace, as if every tool that they name were of their kind.
-func (r *Registration) decodeAsks() ([]*workspace.Ask, error) {
+// decodeAsks reads the asks and their results with no workspace, as if every tool that they name were of their kind.
+func (r *Registration) decodeAsks() (*workspace.Kind, error) {
 	asks, named := withTurnNames(r.Asks)
 	k := newKind(kindOf(r.Name))
 	k.Contribution.Tools = []workspace.Tool{ToolVersion{Registration: *r}.tool()}
@@ -85,20 +85,24 @@ func (r *Registration) decodeAsks() ([]*workspace.Ask, error) {
 			k.Contribution.Tools = append(k.Contribution.Tools, workspace.Tool{Name: name})
 		}
 	}
-	err := new(workspace.Workspace).DecodeAsks(k, "asks", asks)
-	return k.Asks, err
+	return k, new(workspace.Workspace).DecodeAsks(k, "asks", asks)
 }
 
+// demands includes the setting of every ask, since nobody reviews a registrant's edits to them.
 func (r *Registration) demands() versions.Demands {
-	asks, _ := r.decodeAsks() // it fails only if there are none
-	return versions.DemandsOf(asks)
+	k, _ := r.decodeAsks() // it fails only if there are no asks
+	demands := versions.DemandsOf(k.Asks)
+	for _, ask := range k.Asks {
+		demands.AddSetting(ask, k.Results)
+	}
+	return demands
 }
 
 // Owns returns a test of whether an ask, given by its kind and text, is one of the registration's own.
 func (r *Registration) Owns() func(kind, text string) bool {
-	asks, _ := r.decodeAsks() // it fails only if there are none
+	k, _ := r.decodeAsks() // it fails only if there are no asks
 	texts := map[string]bool{}
-	for _, a := range asks {
+	for _, a := range k.Asks {
 		texts[a.Text] = true
 	}
 	return func(kind, text string) bool { return texts[text] && kind == kindOf(r.Name) }

@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -232,16 +233,21 @@ func (r *Rubric) order(p *pairing) (kept, brokenForGood bool) {
 	return next == len(p.expected), false
 }
 
-// proposesUnprepared reports whether a proposal was made before some call that is listed ahead of it had been answered.
-func (p *pairing) proposesUnprepared() bool {
-	return slices.ContainsFunc(p.uses, func(u use) bool {
-		for i := range slices.Index(u.meets, true) {
+// earlyProposals returns an entry of Outcome.Misargued for each proposal that broke in_order for good,
+// and each call listed ahead of it that had not been answered.
+func (r *Rubric) earlyProposals(p *pairing) (all []string) {
+	if _, brokenForGood := r.order(p); !brokenForGood {
+		return nil
+	}
+	for _, u := range p.uses {
+		place := slices.Index(u.meets, true)
+		for i := range place {
 			if u.tool.Propose && !slices.ContainsFunc(p.uses, func(earlier use) bool { return earlier.meets[i] && earlier.call.round < u.call.round }) {
-				return true
+				all = append(all, fmt.Sprintf("early.%d.%d", place, i))
 			}
 		}
-		return false
-	})
+	}
+	return all
 }
 
 // wanted reports whether a call is to a tool that the ask expects, whatever its arguments.

@@ -142,8 +142,7 @@ func (r *Rubric) offences(p *pairing, intent *Step, steps []Step) Flaws {
 			flaws |= unaskedFlaw(slices.IndexFunc(p.expected, func(e *expectedCall) bool { return e.names(c) }))
 		}
 	}
-	_, brokenForGood := r.order(p)
-	return flaws | proposalsFlaws(proposals) | flawIf(brokenForGood && p.proposesUnprepared(), EarlyProposal)
+	return flaws | proposalsFlaws(proposals) | flawIf(len(r.earlyProposals(p)) > 0, EarlyProposal)
 }
 
 // shortfalls returns the flaws in what a finished turn left undone, and the arguments that are amiss.
@@ -166,7 +165,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) (flaws Flaws, misargued []str
 	for _, i := range r.unsaid(last.answer()) {
 		flaws |= MissingWords | unsaidFlaw(i)
 	}
-	return flaws | flawIf(r.unanswered(last) != "", Unanswered), misargued
+	return flaws | flawIf(r.unanswered(last) != "", Unanswered), append(misargued, r.earlyProposals(p)...)
 }
 
 var toolName = regexp.MustCompile(`[\w-]+`)

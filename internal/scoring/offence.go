@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/thinkyeval/thinkyeval/internal/match"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
@@ -159,16 +160,17 @@ func badArguments(e *expectedCall, c *madeCall) (Cause, string) {
 
 // wrongIntent judges every intent that was chosen, since naming several does not settle on the right one.
 func (r *Rubric) wrongIntent(step *Step) Outcome {
-	if len(step.Calls) == 0 && (step.Cut || step.Malformed != "") && len(r.Ask.MustPick) > 0 {
-		return failure(WrongIntent, "the choice of an intent was cut off or could not be read, so it may be another kind's")
-	}
-	if len(step.Calls) == 0 {
-		return r.judgeIntent("")
-	}
 	for _, call := range step.Calls {
 		if o := r.judgeIntent(call.Tool); o.Cause != "" {
 			return o
 		}
+	}
+	unread := step.Cut || step.Malformed != "" || step.Intent && len(step.Calls) == 0 && match.IsBlank(step.Text)
+	switch {
+	case unread && len(r.Ask.MustPick) > 0:
+		return failure(WrongIntent, "the choice of an intent was cut off or could not be read, so it may be another kind's")
+	case len(step.Calls) == 0:
+		return r.judgeIntent("")
 	}
 	return Outcome{}
 }

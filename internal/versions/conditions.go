@@ -10,7 +10,7 @@ import (
 
 // Revision stands for thinkyeval's own prompt, search and scoring. Raise it with
 // any change to them that could change a verdict: every kind is then evaluated again.
-const Revision = "6"
+const Revision = "7"
 
 // Conditions are digests of all that a pass depends on beside the Version, by
 // the name under which a change is reported.

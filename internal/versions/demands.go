@@ -83,6 +83,12 @@ func (d Demands) Add(id string, ask *workspace.Ask) {
 	d[id] = all
 }
 
+// AddSetting also holds an ask to its words, its scene and the results that answer it, of which those that are shared come last.
+func (d Demands) AddSetting(ask *workspace.Ask, shared workspace.Results) {
+	told := workspace.Ask{Text: ask.Text, Panels: ask.Panels, Selected: ask.Selected, History: ask.History, Now: ask.Now, System: ask.System}
+	d[ask.ID] = append(d[ask.ID], "setting "+workspace.Digest(told), "results "+workspace.Digest(maps.Clone(ask.Results).FollowedBy(shared)))
+}
+
 // WeakenedSince says, a sentence each, which asks are gone or demand less than before.
 func (d Demands) WeakenedSince(before Demands) []string {
 	var sentences []string
@@ -101,8 +107,8 @@ func (d Demands) WeakenedSince(before Demands) []string {
 			switch sort, _, _ := strings.Cut(demand, " "); sort + " " {
 			case allows, floor:
 				continue
-			case "args ":
-				demand = "the same args"
+			case "args ", "results ":
+				demand = "the same " + sort
 			case "setting ":
 				demand = "the same words and scene"
 			}

@@ -99,8 +99,9 @@ func (s *ifString) UnmarshalJSON(value []byte) error {
 
 // content is a text, or a list of parts of which only the text is visible.
 type content struct {
-	text   text
-	hidden int // bytes of other parts
+	text    text
+	hidden  int  // bytes of other parts
+	hasCall bool // one of those is a call, or its result
 }
 
 func (c *content) UnmarshalJSON(value []byte) error {
@@ -118,7 +119,7 @@ func (c *content) UnmarshalJSON(value []byte) error {
 		if part.Type == "text" || part.Type == "output_text" || part.Type == "refusal" {
 			visible.WriteString(part.Text + string(part.Refusal))
 		} else {
-			c.hidden += len(part.Text) + 1
+			c.hidden, c.hasCall = c.hidden+len(part.Text)+1, c.hasCall || containsAny(part.Type, "tool", "function")
 		}
 	}
 	c.text = text(visible.String())

@@ -76,12 +76,15 @@ func (r *chatReader) addChoice(c choice) error {
 }
 
 func (r *chatReader) addDelta(d *delta) error {
-	if d == nil {
+	switch {
+	case d == nil:
 		return nil
-	}
-	if d.Role == "tool" || d.Role == "function" {
+	case d.Role == "tool" || d.Role == "function":
 		return r.addResult(d)
+	case d.Role == "user" || d.Role == "system": // an echo, and not what the model said
+		return r.addCalls(d)
 	}
+	r.announced = r.announced || d.Content.hasCall
 	thought := r.reasoning.add(d)
 	r.thoughtApart = r.thoughtApart || thought > 0
 	r.grow(thought + d.Content.hidden)
@@ -161,10 +164,11 @@ func (r *chatReader) looksWhole() bool {
 	return !r.endsOddly && !slices.ContainsFunc(r.parts, func(c *callParts) bool { return c.args.open() })
 }
 
-// addRepeatedCalls takes the calls of a closing message, if the deltas had none.
-func (r *chatReader) addRepeatedCalls() {
+// addRepeated takes what a closing message has beyond the deltas: more text, or its calls if they had none.
+func (r *chatReader) addRepeated() {
 	var d delta
 	err := decode(r.repeated, &d)
+	r.completeText(string(d.Content.text) + string(d.Refusal))
 	if err == nil && len(r.parts) == 0 {
 		err = r.addCalls(&d)
 	}
@@ -175,7 +179,7 @@ func (r *chatReader) addRepeatedCalls() {
 
 func (r *chatReader) message() model.Message {
 	if r.repeated != nil {
-		r.addRepeatedCalls()
+		r.addRepeated()
 	}
 	if after := strings.TrimSpace(r.text.String()[r.ranAt:]); r.ranAt > 0 && after != "" {
 		r.answer = &after

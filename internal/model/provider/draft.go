@@ -35,7 +35,7 @@ type draft struct {
 	finished  bool // the model has ended its reply; usage may follow
 	closed    bool // nothing follows
 	cut       bool
-	announced bool // the finish reason says that there are calls
+	announced bool // the finish reason, or a part of the content, says that there are calls
 	malformed string
 	ollama    bool
 
@@ -66,6 +66,19 @@ func (d *draft) startText() {
 	if last, size := utf8.DecodeLastRuneInString(d.text.String()); size > 0 && !unicode.IsSpace(last) {
 		d.text.WriteByte('\n')
 	}
+}
+
+// completeText takes the text that a closing event gives whole, and adds whatever of it was not streamed.
+func (d *draft) completeText(whole string) {
+	unspaced := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	rest, continues := strings.CutPrefix(whole, d.text.String())
+	if !continues {
+		if strings.Contains(unspaced(d.text.String()), unspaced(whole)) {
+			return
+		}
+		d.startText()
+	}
+	d.addText(rest)
 }
 
 func (d *draft) startCall() {

@@ -127,6 +127,9 @@ func (e *events) next() error {
 // that is whole JSON does, since some servers leave out the blank line.
 func (e *events) take(line []byte) bool {
 	field, value, _ := bytes.Cut(line, []byte(":"))
+	if e.seen && bytes.HasPrefix(line, []byte("{")) { // a gateway that fails in mid-stream may write its error bare
+		field, value = []byte("data"), line
+	}
 	value = bytes.TrimSpace(value)
 	switch string(field) {
 	case "":

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"io"
+	"slices"
 
 	"github.com/anthropics/anthropic-sdk-go"
 	"github.com/anthropics/anthropic-sdk-go/packages/ssestream"
@@ -50,9 +51,12 @@ func (r *messagesReader) next() error {
 	switch event.Type {
 	case "message_start":
 		r.model = event.Message.Model
+		if err := r.startWith(event.Message.Content); err != nil {
+			return err
+		}
 		return r.counts.Accumulate(event)
 	case "content_block_start":
-		r.start(event.Index, event.ContentBlock)
+		return r.start(event.Index, event.ContentBlock)
 	case "content_block_delta":
 		return r.addDelta(event.Index, event.Delta)
 	case "message_delta":
@@ -67,7 +71,24 @@ func (r *messagesReader) next() error {
 	return nil
 }
 
-func (r *messagesReader) start(index int64, opened anthropic.ContentBlockStartEventContentBlockUnion) {
+// startWith takes the blocks that a message has from its first event.
+func (r *messagesReader) startWith(blocks []anthropic.ContentBlockUnion) error {
+	for i, whole := range blocks {
+		var opened anthropic.ContentBlockStartEventContentBlockUnion
+		if opened.UnmarshalJSON([]byte(whole.RawJSON())) != nil {
+			return errGarbled
+		}
+		if err := cmp.Or(r.start(int64(i), opened), r.checkSize()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *messagesReader) start(index int64, opened anthropic.ContentBlockStartEventContentBlockUnion) error {
+	if id := opened.ToolUseID; id != "" && !slices.ContainsFunc(r.ordered, func(b *block) bool { return b.call.ID == id }) {
+		return errLostCall
+	}
 	b := &block{Type: opened.Type, Text: growing(opened.Text + opened.Thinking + opened.Data), Signature: growing(opened.Signature)}
 	r.blocks[index], r.ordered = b, append(r.ordered, b)
 	r.size += entryBytes
@@ -85,6 +106,7 @@ func (r *messagesReader) start(index int64, opened anthropic.ContentBlockStartEv
 	default:
 		r.grow(len(b.Text) + len(b.Signature))
 	}
+	return nil
 }
 
 func (r *messagesReader) addDelta(index int64, d anthropic.MessageStreamEventUnionDelta) error {

@@ -116,7 +116,7 @@ func (c *client) attempt(ctx context.Context, req *model.Request, tools [][]byte
 var (
 	errCut      = &retry.Fault{Reason: "the stream was cut before the reply ended"}
 	errEmpty    = &retry.Fault{Reason: "the stream held no reply"}
-	errLostCall = &retry.Fault{Reason: "the reply ended in a tool call that the stream did not hold"}
+	errLostCall = &retry.Fault{Reason: "the reply tells of a tool call that the stream did not hold"}
 	errFailed   = &retry.Fault{Reason: "the provider broke off the reply with an error"}
 )
 
@@ -144,7 +144,7 @@ func (c *client) receive(ctx context.Context, x *exchange, req *model.Request, d
 		c.host.finishes.Store(true)
 	case d.text.Len() == 0 && d.calls == 0:
 		return model.Message{}, errEmpty
-	case !reader.looksWhole(), c.host.finishes.Load():
+	case !reader.looksWhole(), len(x.events.stray) > 0, c.host.finishes.Load():
 		return reader.message(), errCut
 	}
 	return reader.message(), nil

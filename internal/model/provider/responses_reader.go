@@ -148,14 +148,13 @@ func (r *responsesReader) end(status openai.ResponseStatus, e eventExtras) error
 			return err
 		}
 	}
-	if r.text.Len() == 0 {
-		for _, it := range r.ordered() {
-			if it.Type == "message" {
-				r.startText()
-				r.addText(string(it.Content.text))
-			}
+	var texts []string
+	for _, it := range r.ordered() {
+		if it.Type == "message" && it.Content.text != "" {
+			texts = append(texts, string(it.Content.text))
 		}
 	}
+	r.completeText(strings.Join(texts, "\n"))
 	return nil
 }
 

@@ -89,6 +89,28 @@ func TestAVersionThatDropsItsAsksNeedsAReason(t *testing.T) {
 	}
 }
 
+func TestAnAskThatChangesUnderItsIDNeedsAReason(t *testing.T) {
+	s := serveShop(t, noOther)
+	s.register(s.admin, "crm.get_customer", 0)
+	const asks = "asks: {results: {crm.get_customer: {name: Ada}}, asks: [{id: a, ask: crm_get_customer now, must_pick: crm.get_customer, never_says: Ada}]}"
+	s.tools(s.admin, asks, "add-version crm.get_customer -", 0, "version 2")
+	s.activate("crm.get_customer", "2")
+	for i, edit := range [][3]string{{"now", "today", "same words"}, {"name: Ada", "name: Bo", "same results"}} {
+		s.tools(s.admin, strings.Replace(asks, edit[0], edit[1], 1), "add-version crm.get_customer -", 0, "pending_approval")
+		s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
+		s.tools(s.admin, "", fmt.Sprint("approve crm.get_customer --version ", i+3), 1, edit[2])
+	}
+}
+
+func TestAnEvaluationOnAnotherModelNeedsAReason(t *testing.T) {
+	s := serveShop(t, noOther)
+	s.register(s.admin, "crm.get_customer", 1)
+	s.tools(s.admin, "", "evaluate crm.get_customer", 0, "pass")
+	s.stop()
+	s = serve(t, s.dir, "--model", "builtin")
+	s.tools(s.admin, "", "approve crm.get_customer --version 1", 1, "have changed since")
+}
+
 func TestAToolIsComparedWithTheActiveOnesOfItsKind(t *testing.T) {
 	var turns atomic.Int64
 	s := serveShop(t, func(r *mockmodel.Request) string {
