@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -128,6 +129,43 @@ func TestUnderABudgetThePairsRotate(t *testing.T) {
 		}
 		maps.Copy(met, r.pairs())
 	}
+}
+
+func TestABudgetReachesEveryAskThoughTurnsCostMoreThanEstimated(t *testing.T) {
+	t.Parallel()
+	for _, budget := range []int{28, 48, 72} {
+		t.Run(fmt.Sprint(budget), func(t *testing.T) {
+			s := newSite(t, 4)
+			s.moveToPlain()
+			all := 0
+			for _, k := range s.Kinds {
+				k.Asks = append(k.Asks, k.MoreAsks(3)...)
+				all += len(k.Asks)
+			}
+			s.Files["suites/nightly.json"] = obj{"max_calls": budget}
+			seen := map[string]bool{}
+			for night := 1; len(seen) < all; night++ {
+				if night > 12 {
+					t.Fatalf("%d of %d asks were played in 12 nights of %d calls", len(seen), all, budget)
+				}
+				r, played := s.run(0, "confusion"), map[string]bool{}
+				for _, a := range r.Asks {
+					seen[a.Kind+"/"+a.ID], played[a.Kind] = true, true
+				}
+				for _, k := range r.Kinds {
+					equal(t, "whether "+k.Kind+" passes", k.Verdict == "pass", played[k.Kind])
+				}
+			}
+		})
+	}
+}
+
+func TestCompareOfTwoRunsCountsANewKindThatIsRefused(t *testing.T) {
+	s := newSite(t, 1)
+	s.run(0, "gate")
+	s.Files["evals/boiler/contribution.yaml"] = "["
+	s.run(1, "gate")
+	s.text(1, "compare").says("boiler")
 }
 
 func TestHarderScenes(t *testing.T) {

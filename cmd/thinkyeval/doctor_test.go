@@ -105,6 +105,8 @@ func TestDoctorNamesTheLineToChange(t *testing.T) {
 		"a wrong address": {nil, always(reply{Status: http.StatusNotFound}), 1, []string{"streaming failed", "thinkyeval.json at base_url: correct base_url"}},
 		"stream_options":  {nil, always(badRequest("Unknown field stream_options")), 1, []string{"streaming failed", entry + "no_usage: true"}},
 		"no tool parser":  {nil, refusing("read_temperature tool", reply{Text: "It is warm."}), 1, []string{"tool call failed"}},
+		"lost arguments":  {nil, refusing("read_temperature tool", call("read_temperature")), 1, []string{"tool call failed"}},
+		"no answer":       {nil, refusing("celsius", reply{Text: " "}), 1, []string{"second step failed"}},
 		"past calls": {nil, refusing("past00000", badRequest("Missing reasoning_content")), 1,
 			[]string{"past calls failed", entry + `past_message_fields: {reasoning_content: ""}`}},
 		"deferred tools": {obj{"api": "messages"}, refusing("defer_loading", badRequest("tools.1.defer_loading: Extra inputs are not permitted")), 1,
@@ -129,6 +131,26 @@ func TestDoctorNamesTheLineToChange(t *testing.T) {
 			equal(t, "findings", s.examine(c.exit), c.want)
 		})
 	}
+}
+
+func TestDoctorSendsAllThatAPlainTurnHas(t *testing.T) {
+	s := doctorSite(t)
+	s.moveToPlain()
+	rest := healthy()
+	s.model(func(req *request) reply {
+		if len(req.Tools) > 128 {
+			return badRequest("Too many tools")
+		}
+		return rest(req)
+	})
+	s.Files["evals/crane/contribution.json"] = "["
+	equal(t, "findings", s.examine(3), []string{"schemas unchecked", "caching warning"})
+	var tools []obj
+	for i := range 130 {
+		tools = append(tools, obj{"name": fmt.Sprint("lift_", i), "description": "Lifts."})
+	}
+	s.Files["evals/crane/contribution.json"] = obj{"kind": "crane", "tools": tools}
+	equal(t, "findings", s.examine(1), []string{"schemas failed"})
 }
 
 func TestDoctorStaysUnderTenCalls(t *testing.T) {

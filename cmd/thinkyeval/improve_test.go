@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/improve"
@@ -250,4 +251,40 @@ func TestImproveDoesNotSayThatNothingFailsIfACriticalAskDoes(t *testing.T) {
 	s.run(0, "improve alarm --candidates mine.json")
 	s.probe(obj{"must_pick": "alarm_read_chart", "critical": true})
 	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "critical or another kind's (probe)")
+}
+
+func TestImproveDoesNotTradeAnAskForAGain(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{"Probe.", "Probe it.", "Probe that.", "Probe this."} { // the text decides which half it is in
+		t.Run(text, func(t *testing.T) {
+			s := missingSite(t)
+			alarm := s.Kind("alarm")
+			for day := range 12 {
+				alarm.Asks = append(alarm.Asks, obj{"ask": testspace.ShowMe("alarm", "chart", 20+day), "must_pick": "alarm_read_chart"})
+			}
+			s.probe(obj{"ask": text, "must_pick": "alarm_read_chart"})
+			s.on("Probe", func(req *request) reply {
+				if bytes.Contains(req.Body, []byte(clearer)) {
+					return steps(call("alarm_read_notes"))(req)
+				}
+				return steps(call("alarm_read_chart"))(req)
+			})
+			s.candidates(betterChart)
+			holds(t, s.run(1, "improve alarm --candidates mine.json").improvement().Reason, "alarm/probe go from 100% to 0%")
+		})
+	}
+}
+
+func TestImproveHoldsAnAskToItsOwnFloor(t *testing.T) {
+	s := missingSite(t)
+	var turns atomic.Int64
+	s.model(except("Probe", func(req *request) reply {
+		if req.Step == 0 && turns.Add(1)%6 != 0 {
+			return call("alarm_read_chart")
+		}
+		return reply{Text: "Done."}
+	}))
+	s.candidates(betterChart)
+	s.probe(obj{"must_pick": "alarm_read_chart", "min_pass_rate": 0.95})
+	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "(probe)")
 }

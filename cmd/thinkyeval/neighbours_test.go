@@ -433,3 +433,28 @@ func TestAKindThatIsNotReadyStillMeetsAnEdit(t *testing.T) {
 	s.Kind("boiler").Guide += " It is hot."
 	s.run(1, "gate boiler").kinds("boiler=fail")
 }
+
+func TestABaselinesCaseIsOfferedWhatItForbids(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		tool   string
+		exit   int
+		panels []obj
+	}{
+		"a tool that only a search finds": {"alarm_read_notes", 1, nil},
+		"the tool of a second kind":       {"drill_read_notes", 1, nil},
+		"a context that is dropped":       {"", 3, []obj{{"kind": "alarm", "context": obj{"unshared": "x"}}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, old := tenCases(t, 5)
+			probe := obj{"id": "probe", "ask": "Probe.", "must_not_pick": "*"}
+			if c.panels != nil {
+				probe["panels"] = c.panels
+			}
+			old["kinds"], old["sets"].(obj)["quiet"] = []string{"alarm", "drill"}, []obj{probe}
+			s.Kind("alarm").Tools[1].Load = "search"
+			s.sides(except("Probe", whileBound(c.tool, steps(call(c.tool)), steps())), testspace.Answer)
+			s.run(c.exit, "gate --concurrency 20").says("in quiet against old")
+		})
+	}
+}

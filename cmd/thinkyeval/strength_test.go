@@ -48,6 +48,8 @@ func TestStrengthSeesEachSpoilThatAnAskNotices(t *testing.T) {
 	alarm.Asks = append(alarm.Asks, obj{"ask": "Change the chart.", "must_not_pick": "*"})
 	s.run(0, "strength alarm alarm_read_chart").outcomes("noticed noticed noticed noticed")
 
+	alarm.Asks[0]["must_pick"] = obj{"any": []string{"alarm_read_chart", "alarm_read_notes"}}
+	s.run(1, "strength alarm alarm_read_chart")
 	alarm.Asks = alarm.Asks[1:]
 	s.run(1, "strength alarm alarm_read_chart").outcomes("unnoticed unnoticed noticed noticed")
 

@@ -3,6 +3,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -68,10 +69,10 @@ type Fall struct {
 	Why
 }
 
-// A Flip is a kind or a comparison whose verdict changed.
+// A Flip is a kind or a comparison whose verdict changed, or that is new and did not pass.
 type Flip struct {
 	Name   string          `json:"name"`
-	Before scoring.Verdict `json:"before"`
+	Before scoring.Verdict `json:"before"` // empty if the earlier run lacks it
 	After  scoring.Verdict `json:"after"`
 	// Unproven is set if a kind fails only for asks whose failure noise could explain.
 	Unproven bool `json:"unproven,omitempty"`
@@ -108,7 +109,7 @@ func (c *Changes) Worse() bool {
 		slices.ContainsFunc(c.Kinds, broke) || slices.ContainsFunc(c.Comparisons, broke)
 }
 
-// Undecided reports whether the later run left a kind or a comparison undecided that the earlier one had passed, so that it may hide something worse.
+// Undecided reports whether the later run left a kind or a comparison undecided that had not failed in the earlier one, so that it may hide something worse.
 func (c *Changes) Undecided() bool {
 	return slices.ContainsFunc(slices.Concat(c.Kinds, c.Comparisons), func(f Flip) bool { return f.After == scoring.Undecided && !failed(f.Before) })
 }
@@ -216,7 +217,7 @@ func (c *Changes) kindFlips(earlier history, after *run) []Flip {
 		if is.Narrowed && passed(is.Verdict) {
 			continue // its other asks may fail still
 		}
-		if was != "" && was != is.Verdict && (!passed(was) || !passed(is.Verdict)) {
+		if was != is.Verdict && (!passed(cmp.Or(was, scoring.Pass)) || !passed(is.Verdict)) {
 			flips = append(flips, Flip{is.Kind, was, is.Verdict, is.Unproven && !fell[is.Kind]})
 		}
 	}

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
@@ -131,7 +132,7 @@ func (p pair) comparisonFlips() []Flip {
 	}
 	flips := []Flip{}
 	for _, c := range p.after.Comparisons {
-		if was, ok := before[ComparisonName(c)]; ok && was != c.Verdict {
+		if was := before[ComparisonName(c)]; cmp.Or(was, scoring.Pass) != c.Verdict {
 			flips = append(flips, Flip{Name: ComparisonName(c), Before: was, After: c.Verdict})
 		}
 	}

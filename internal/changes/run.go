@@ -46,8 +46,10 @@ func (r *run) takers(k key) []string {
 	return kinds
 }
 
+// skipped reports whether a kind was not played because it needed no test.
 func (r *run) skipped(kind string) bool {
-	return r.kinds[kind] != nil && r.kinds[kind].Verdict == scoring.Skipped
+	partial := r.Shard != "" || r.Coverage != nil && r.Coverage.BudgetSpent
+	return !partial && r.kinds[kind] != nil && r.kinds[kind].Verdict == scoring.Skipped
 }
 
 func (r *run) triedAllPairs() bool { return r.Coverage == nil || r.Coverage.Tested >= r.Coverage.Owed }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/thinkyeval/thinkyeval/internal/model"
+	"github.com/thinkyeval/thinkyeval/internal/schema"
 )
 
 // This file has the checks that hold a made-up conversation with the model.
@@ -98,7 +99,7 @@ func (x *exam) toolCall(ctx context.Context) Check {
 	case len(calls) == 0:
 		return Check{Status: Failed, Detail: fmt.Sprintf(
 			"told to call a tool, the model said %.120q; it may not know tools, or its server may lack a tool-call parser", reply.Message.Text)}
-	case calls[0].Name != readTemperature.Name || !json.Valid([]byte(calls[0].Args)):
+	case calls[0].Name != readTemperature.Name || schema.New(pumpSchema).Check([]byte(calls[0].Args)) != nil:
 		return Check{Status: Failed, Detail: fmt.Sprintf("the call came as %.60q with %.120q", calls[0].Name, calls[0].Args)}
 	}
 	x.call = &reply.Message
@@ -123,9 +124,13 @@ func (x *exam) answerCall(ctx context.Context, found []*model.Tool, success stri
 		req.Messages = append(req.Messages, model.Message{Role: model.ToolRole, CallID: call.ID, Text: toolResult})
 	}
 	req.Tools, req.Messages[2].Found = slices.Concat(req.Tools, found), found
-	if _, err := x.send(ctx, req); err != nil {
+	switch reply, err := x.send(ctx, req); {
+	case err != nil:
 		x.call = nil // the same refusal would only be met again
 		return x.failure(err)
+	case reply.Timing.FirstWord == nil && len(reply.Message.Calls) == 0:
+		x.call = nil
+		return Check{Status: Failed, Detail: "the reply to a tool's result held no word and no call"}
 	}
 	return Check{Status: OK, Detail: success}
 }

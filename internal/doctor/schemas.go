@@ -51,6 +51,17 @@ func (x *exam) declaredTools() (all []declared) {
 	return all
 }
 
+// batchSize is how many tools to send at once: at least as many as a turn has.
+func (x *exam) batchSize() int {
+	inTurn := 0
+	for _, k := range x.ws.Kinds {
+		if x.ws.Platform.Rules().OffersAllTools && !k.Broken() {
+			inTurn += len(k.Contribution.Tools)
+		}
+	}
+	return max(inTurn, toolsPerRequest)
+}
+
 // workspaceRequest returns a request with these tools and the workspace's posture. A random text follows
 // them, so a provider's cache can serve the tools and the posture and nothing more.
 func (x *exam) workspaceRequest(tools []*model.Tool) *model.Request {
@@ -65,11 +76,12 @@ func (x *exam) workspaceRequest(tools []*model.Tool) *model.Request {
 // One of the allowed calls is left for the check of caching.
 func (x *exam) schemas(ctx context.Context) Check {
 	left := x.declaredTools()
-	total := len(left)
+	total, oneTurn := len(left), x.ws.Platform.Rules().OffersAllTools
+	size, unread := x.batchSize(), slices.IndexFunc(x.ws.Kinds, (*workspace.Kind).Broken)
 	var rejections []Fix
 	var stop error
 	for first := true; stop == nil && (first || len(left) > 0 && x.report.Calls < MaxCalls-1); first = false {
-		batch := left[:min(len(left), toolsPerRequest)]
+		batch := left[:min(len(left), size)]
 		var tools []*model.Tool
 		for _, t := range batch {
 			tools = append(tools, t.Tool)
@@ -92,10 +104,12 @@ func (x *exam) schemas(ctx context.Context) Check {
 	switch {
 	case len(rejections) > 0:
 		return Check{Status: Failed, Detail: fmt.Sprintf("%s, and %d rejected", tally, len(rejections)), Fixes: rejections}
-	case stop != nil && strings.Contains(stop.Error(), "context"):
+	case stop != nil && !oneTurn && strings.Contains(stop.Error(), "context"):
 		return Check{Status: Unchecked, Detail: "the tools do not fit one request, though a turn binds fewer: " + stop.Error()}
 	case stop != nil:
 		return x.failure(stop)
+	case unread >= 0:
+		return Check{Status: Unchecked, Detail: fmt.Sprintf("%s, but %s cannot be read; `thinkyeval review` says why", tally, x.ws.Kinds[unread].Name)}
 	case len(left) > 0:
 		return Check{Status: Warning, Detail: tally + "; there were no calls left for the rest"}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/model/endpoint"
-	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -173,7 +172,11 @@ func (p *Plan) stage(b *baselinePlan, cs *trial.Case) {
 		cs.Stuck = "it needs " + lacking + ", which the review refuses"
 		return
 	}
-	scene := p.Work.Side.Planner.Scene(k, cs.Ask.Ask, plan.Staging{})
+	if why := p.untested(cs.Ask.Ask); why != "" {
+		cs.Stuck = "it " + why
+		return
+	}
+	scene := p.Work.Side.Planner.Offering(k, cs.Ask.Ask, b.Kinds)
 	cs.Scenes = [2]turn.Scene{scene, scene}
 	cs.Scoring = trial.Scoring{IgnoreArgs: true, IgnoreIntent: true, AnyOwn: b.Kinds, Results: b.Results}
 }

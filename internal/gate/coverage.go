@@ -72,16 +72,27 @@ func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
 // droppedContexts returns a gap for each chosen ask that needs no call, and gives a panel a context that the model would not be told.
 func (p *Plan) droppedContexts(k *Kind) (gaps []gap) {
 	chosen := k.isChosen()
-	for _, ask := range k.pick(func(a *trial.Ask) bool { return len(a.MustPick) == 0 && a.Panels != nil && !a.Waived && chosen(a) }) {
-		for _, panel := range *ask.Panels {
-			if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil && panel.Context != nil {
-				if err := p.checkContext(shown, *panel.Context); err != nil {
-					gaps = append(gaps, gap{scoring.Undecided, fmt.Sprintf("its ask %s would pass untested, since the context of its %s panel is dropped: %v", ask.ID, panel.Kind, err)})
-				}
-			}
+	for _, ask := range k.pick(func(a *trial.Ask) bool { return !a.Waived && chosen(a) }) {
+		if why := p.untested(ask); why != "" {
+			gaps = append(gaps, gap{scoring.Undecided, "its ask " + ask.ID + " " + why})
 		}
 	}
 	return gaps
+}
+
+// untested says that an ask which needs no call gives a context that is dropped, or returns "".
+func (p *Plan) untested(ask *workspace.Ask) string {
+	if len(ask.MustPick) > 0 || ask.Panels == nil {
+		return ""
+	}
+	for _, panel := range *ask.Panels {
+		if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil && panel.Context != nil {
+			if err := p.checkContext(shown, *panel.Context); err != nil {
+				return fmt.Sprintf("would pass untested, since the context of its %s panel is dropped: %v", panel.Kind, err)
+			}
+		}
+	}
+	return ""
 }
 
 // checkContext says why a turn would drop a context from the kind's panel, or returns nil.

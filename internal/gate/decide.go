@@ -42,6 +42,7 @@ type judgement struct {
 	waived      []versions.Failure // failures that a waiver accepts, which count again once it is gone
 	accepted    []string           // the losses that --force accepts
 	notes       []string           // worth a warning, and no fault of the kind's
+	unplayed    string             // why none of its asks was played, if that is no fault
 	ledger      string             // "recorded" or "withdrawn", if this run changes its pass
 
 	failedAsks    []string
@@ -84,6 +85,7 @@ func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decisio
 		d.budgetSpent, d.Stopped = true, nil
 	}
 	d.judgeUnfinished()
+	d.noteUnplayed()
 	d.judgeBaselines()
 	d.judgeTogether()
 	d.judgeRechecks()
@@ -119,7 +121,7 @@ func (d *Decision) verdictOf(k *Kind) scoring.Verdict {
 	switch v := d.of(k).verdict; {
 	case k.entry == nil:
 		return scoring.Refused
-	case k.skipped && v == scoring.Pass:
+	case (k.skipped || d.of(k).unplayed != "") && v == scoring.Pass:
 		return scoring.Skipped
 	default:
 		return v

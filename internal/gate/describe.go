@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -85,7 +86,7 @@ func (d *describer) describe() *result.Result {
 func (d *describer) describeKind(k *Kind, proven bool, listed int) result.Kind {
 	j := d.of(k)
 	r := result.Kind{
-		Kind: k.Name, Version: k.Version, Conditions: k.key.Conditions, Verdict: d.verdictOf(k), Why: k.Why, Reasons: words.Few(j.reasons, maxReasons), Ledger: j.ledger,
+		Kind: k.Name, Version: k.Version, Conditions: k.key.Conditions, Verdict: d.verdictOf(k), Why: cmp.Or(j.unplayed, k.Why), Reasons: words.Few(j.reasons, maxReasons), Ledger: j.ledger,
 		Narrowed: k.narrowed, Edits: k.edits, Accepted: j.accepted, Refusals: k.Review.Refusals, Advice: k.Review.Warnings,
 		HeldToBaselines: d.recordsPasses, Unproven: len(j.failedAsks) > 0 && j.failures == 1 && !proven,
 	}

@@ -19,7 +19,7 @@ import (
 type Rotation struct {
 	// Turns is how many turns may go to the most alike pairs, which run every night.
 	Turns int `json:"turns"`
-	// Offset is how many turns along the other batches start.
+	// Offset is where the other batches start, as plan.Rotate takes it.
 	Offset int `json:"offset"`
 }
 
@@ -36,7 +36,7 @@ type Nightly struct {
 // night is the part of a Plan that only a night has.
 type night struct {
 	Nightly
-	leading int // how many of the screens come first every night
+	nextOffset func(finished int) int // as plan.Rotate returns it
 }
 
 // Night plans the confusion run: every pair that involves a selected kind, whatever the ledger says.
@@ -73,7 +73,7 @@ func Night(in Input, n Nightly) (*Plan, error) {
 		return nil, errors.New("no selected kind has asks")
 	}
 	if r := p.rotate(); r != nil {
-		batches, p.night.leading = plan.Rotate(batches, kinds, r.Turns, r.Offset)
+		batches, p.night.nextOffset = plan.Rotate(batches, kinds, r.Turns, r.Offset)
 	}
 	p.addScreens(batches, func(ask *trial.Ask) scoring.Walk {
 		if scenes[ask.Ask] == 1 { // no other scene would catch what one lucky sample hides
@@ -132,7 +132,11 @@ func (p *Plan) rotate() *Rotation {
 	if each := turnCost(p.Work.Side); budget.MaxCost > 0 && each > 0 {
 		turns = int(min(float64(turns), budget.MaxCost/each))
 	}
-	p.night.Rotation = &Rotation{turns / 2, p.History.Rotation()}
+	offset, finished := p.History.Rotation()
+	if finished != nil { // turns may cost more than was estimated, and then the rest would never be reached
+		turns = min(turns, *finished)
+	}
+	p.night.Rotation = &Rotation{turns / 2, offset}
 	return p.night.Rotation
 }
 
@@ -149,14 +153,14 @@ func (d *Decision) rotated() []versions.Event {
 	if d.Rotation() == nil || len(d.Select) > 0 {
 		return nil
 	}
-	offset := d.night.Rotation.Offset
-	for _, b := range d.Work.Screens[d.night.leading:] {
+	finished := 0
+	for _, b := range d.Work.Screens {
 		for i, ask := range b.Asks {
 			if f := d.finding(b, i); (f == nil || f.Cut) && !d.failedAlone[d.Work.Asks[ask]] {
-				return []versions.Event{versions.Key{}.Event(versions.Rotated, d.run, versions.Detail{Offset: offset + i})}
+				return []versions.Event{versions.Key{}.Event(versions.Rotated, d.run, versions.Detail{Offset: d.night.nextOffset(finished), Finished: &finished})}
 			}
+			finished++
 		}
-		offset += len(b.Asks)
 	}
 	return nil
 }

@@ -41,22 +41,17 @@ func (r *rules) deficit() float64 {
 // own is an ask's floor in its own scene. Most asks pass it with their first samples.
 func (r *rules) own(ask *trial.Ask) scoring.Walk {
 	floor := cmp.Or(ask.MinPassRate, workspace.AskFloor)
-	w := scoring.Walk{Floor: floor, Up: ownLead, Down: r.deficit(), Clean: samplesForFloor(r.MinSamples, floor), Critical: ask.Critical, Min: r.MinSamples, Max: r.MaxSamples}
+	w := scoring.Walk{Floor: floor, Up: ownLead, Down: r.deficit(), Clean: scoring.SamplesForFloor(r.MinSamples, floor), Critical: ask.Critical, Min: r.MinSamples, Max: r.MaxSamples}
 	if r.samples > 0 {
 		w.Min, w.Max = r.samples, r.samples
 	}
 	return w
 }
 
-// samplesForFloor is how many samples without a failure say as much of a floor as n do of the default floor.
-func samplesForFloor(n int, floor float64) int {
-	return max(int(math.Ceil(float64(n)*(1-workspace.AskFloor)/(1-floor)-1e-9)), 1)
-}
-
 // screen is an ask's floor in a scene with rivals, where one passed sample is enough for the default floor.
 func (r *rules) screen(ask *trial.Ask) scoring.Walk {
 	w := r.own(ask)
-	w.Up, w.Clean, w.Min = screenLead, samplesForFloor(1, w.Floor), 1
+	w.Up, w.Clean, w.Min = screenLead, scoring.SamplesForFloor(1, w.Floor), 1
 	return w
 }
 

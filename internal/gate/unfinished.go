@@ -110,3 +110,21 @@ func (d *Decision) accountable(owner *Kind, b *trial.Batch, f *trial.Finding) []
 	}
 	return kinds
 }
+
+// noteUnplayed marks the kinds whose asks fall to another shard, or that a night's budget did not reach, so that they are not said to pass.
+func (d *Decision) noteUnplayed() {
+	if !d.budgetSpent && d.Shard.Count == 0 {
+		return
+	}
+	played, mine := map[*Kind]bool{}, d.kindsIn(d.Shard)
+	d.eachFinding(d.playedBatches(), func(k *Kind, _ *trial.Batch, _ *trial.Finding) { played[k] = true })
+	for _, k := range d.Kinds {
+		switch {
+		case k.skipped || played[k]:
+		case d.Shard.Count > 0 && !mine[k.entry]:
+			d.of(k).unplayed = "its asks fall to another shard"
+		case d.budgetSpent:
+			d.of(k).unplayed = "the night's budget did not reach its asks"
+		}
+	}
+}

@@ -96,9 +96,9 @@ func (s *search) measureToday(ctx context.Context) (err error) {
 		return err
 	}
 	rest, _ := reword.Partition(slices.Concat(s.others, s.bench.Rivals), func(c reword.Case) bool { return c.Wants(s.tool.Name) })
-	failing, err := s.bench.Failing(ctx, s.with(), slices.Concat(s.heldOut, rest))
+	failing, err := s.bench.Failing(ctx, s.with(), slices.Concat(s.sifting, s.heldOut, rest))
 	if len(failing) > 0 {
-		s.end(TooFewAsks, "the asks that fail are all held out, critical or another kind's (%s), so none is left to rank the candidates; add more like them", words.Some(failing))
+		s.end(TooFewAsks, "the asks that fail are all near their floors, held out, critical or another kind's (%s), so none is left to rank the candidates; add more like them", words.Some(failing))
 	} else {
 		s.end(NoMisses, "all %d samples of its sifting asks pass, and its other asks hold", s.report.Today.Samples)
 	}
@@ -238,7 +238,7 @@ func (s *search) prove(ctx context.Context) error {
 	}
 	switch c.Verdict {
 	case scoring.Pass:
-		s.end(Improved, "the finalist beats today's wording on the held-out asks")
+		return s.accept(ctx, compared)
 	case scoring.Fail:
 		s.end(NoBetter, "the finalist does not beat today's wording on the held-out asks")
 	default:
@@ -246,4 +246,32 @@ func (s *search) prove(ctx context.Context) error {
 		s.end(Unproven, "the finalist's lead may be luck; a gain of that size needs about %d more asks", s.report.MoreAsks)
 	}
 	return nil
+}
+
+// accept ends a search whose finalist has gained, unless it has lost one of the tool's own asks outright for that. It looks at those
+// that the finalist passed in no sample so far, or in which it did worse than leave something out.
+func (s *search) accept(ctx context.Context, heldOut *trial.Compared) error {
+	sifted, _, err := s.sample(ctx, s.finalist.side, 1)
+	if err != nil {
+		return err
+	}
+	var doubted []reword.Case
+	doubt := func(c reword.Case, series *trial.Series) {
+		if series.Tally().Passed == 0 || slices.ContainsFunc(series.Outcomes, func(o *scoring.Outcome) bool { return o.Flaws&^scoring.Lapses != 0 }) {
+			doubted = append(doubted, c.Alone())
+		}
+	}
+	for i, c := range s.sifting {
+		doubt(c, sifted[i].Series)
+	}
+	for i, c := range s.heldOut {
+		doubt(c, heldOut.Series[i][0])
+	}
+	harm, err := s.bench.Harm(ctx, s.finalist.side, s.with(), doubted)
+	if harm.Verdict == scoring.Fail {
+		s.end(NoBetter, "the finalist gains, but does harm: %s", harm.Reason)
+	} else {
+		s.end(Improved, "the finalist beats today's wording on the held-out asks")
+	}
+	return err
 }

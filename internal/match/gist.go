@@ -7,10 +7,10 @@ import (
 	"unicode/utf8"
 )
 
-// gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
+// Gist is what is left of a text without its case, spacing and punctuation. It keeps the marks that
 // change a meaning: a number's sign and point, the gap between two numbers, symbols such as +, % and the ' of feet, a slash, a wildcard, the brackets
 // of an expression, and all of an email address or a path.
-func gist(s string) string {
+func Gist(s string) string {
 	if s = strings.TrimSpace(plain(s)); address.MatchString(s) { // jo.ann@ and joann@ are two people
 		return s[:1] + strings.TrimSuffix(s[1:], "/")
 	}

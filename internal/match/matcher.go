@@ -112,14 +112,14 @@ func like(operand any) (rule, error) {
 		if !ok {
 			return rule{}, fmt.Errorf("takes a text or a list of texts; put %s in quotes if it is one", show(choice))
 		}
-		gists, shown = append(gists, gist(text)), append(shown, show(text))
+		gists, shown = append(gists, Gist(text)), append(shown, show(text))
 	}
 	if len(gists) == 0 {
 		return rule{}, errors.New("lists no text")
 	}
 	return test(func() string { return "text like " + strings.Join(shown, " or ") }, func(value any) bool {
 		text, ok := value.(string)
-		return ok && slices.Contains(gists, gist(text))
+		return ok && slices.Contains(gists, Gist(text))
 	}), nil
 }
 

@@ -144,7 +144,7 @@ func TestLike(t *testing.T) {
 		},
 	} {
 		for _, p := range pairs {
-			if (gist(p[0]) == gist(p[1])) != want {
+			if (Gist(p[0]) == Gist(p[1])) != want {
 				t.Errorf("%q is like %q: want %v", p[0], p[1], want)
 			}
 		}
@@ -154,7 +154,7 @@ func TestLike(t *testing.T) {
 func FuzzATextSaysItself(f *testing.F) {
 	f.Add("The **limit** is 1,080.0 – café")
 	f.Fuzz(func(t *testing.T, text string) {
-		gist(text) // it must not panic
+		Gist(text) // it must not panic
 		if NewText(text).bare != "" && !NewText(text).MaySay(text) {
 			t.Errorf("%q does not say itself", text)
 		}

@@ -54,24 +54,31 @@ func Interleave(byKind [][]Batch) []Batch {
 	return all
 }
 
-// Rotate keeps the first batches in place, to run every night: one for each
-// kind, as far as they fit in so many turns. It starts the rest offset turns further along.
-func Rotate(batches []Batch, kinds, turns, offset int) (rotated []Batch, kept int) {
-	for ; kept < min(kinds, len(batches)) && len(batches[kept].Asks) <= turns; kept++ {
-		turns -= len(batches[kept].Asks)
+// Rotate keeps the first batches in place, to run every night: one for each kind, as far as they fit in so many turns. It starts the rest
+// at offset, which counts the turns of all the batches. next returns the offset for the night after one that finished so many turns.
+func Rotate(batches []Batch, kinds, turns, offset int) (rotated []Batch, next func(finished int) int) {
+	kept, lead := 0, 0
+	for ; kept < min(kinds, len(batches)) && lead+len(batches[kept].Asks) <= turns; kept++ {
+		lead += len(batches[kept].Asks)
 	}
 	rest, total := batches[kept:], 0
 	for _, b := range rest {
 		total += len(b.Asks)
 	}
 	if total == 0 {
-		return batches, kept
+		return batches, func(int) int { return offset }
 	}
-	first := 0
-	for offset %= total; offset >= len(rest[first].Asks); first++ {
-		offset -= len(rest[first].Asks)
+	start := max(offset%(lead+total)-lead, 0)
+	first, within := 0, start
+	for ; within >= len(rest[first].Asks); first++ {
+		within -= len(rest[first].Asks)
 	}
 	head, tail := rest[first], rest[first]
-	head.Asks, tail.Asks = head.Asks[offset:], tail.Asks[:offset]
-	return slices.Concat(batches[:kept], []Batch{head}, rest[first+1:], rest[:first], []Batch{tail}), kept
+	head.Asks, tail.Asks = head.Asks[within:], tail.Asks[:within]
+	return slices.Concat(batches[:kept], []Batch{head}, rest[first+1:], rest[:first], []Batch{tail}), func(finished int) int {
+		if finished <= lead {
+			return offset
+		}
+		return lead + (start+finished-lead)%total
+	}
 }

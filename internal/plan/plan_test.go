@@ -96,13 +96,13 @@ func TestRotationKeepsTheLeadersAndMovesTheRest(t *testing.T) {
 	for i := range batches {
 		batches[i] = Batch{Asks: make([]*workspace.Ask, 10), likeness: float64(i)}
 	}
-	rotated, kept := Rotate(batches, 3, 25, 53)
+	rotated, next := Rotate(batches, 3, 25, 33)
 	var order []string
 	for _, b := range rotated {
 		order = append(order, fmt.Sprint(b.likeness, ":", len(b.Asks)))
 	}
-	if want := []string{"0:10", "1:10", "3:7", "4:10", "5:10", "2:10", "3:3"}; kept != 2 || !slices.Equal(order, want) {
-		t.Errorf("kept %d, in the order %v; want 2, %v", kept, order, want)
+	if want := []string{"0:10", "1:10", "3:7", "4:10", "5:10", "2:10", "3:3"}; next(15) != 33 || next(25) != 38 || next(50) != 23 || !slices.Equal(order, want) {
+		t.Errorf("the order is %v, want %v; the next offsets are %d, %d and %d", order, want, next(15), next(25), next(50))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/turn"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
@@ -38,6 +39,30 @@ func (p *Planner) Scene(k *turn.Kind, ask *workspace.Ask, staging Staging) turn.
 	case ask.Panels == nil:
 		for _, name := range p.mostAlike(k) {
 			scene.Panels = append(scene.Panels, workspace.Panel{Kind: name})
+		}
+	}
+	return scene
+}
+
+// Offering returns an ask's own scene, with the kinds whose tools it forbids in view and those tools bound, unless it sets its panels.
+// It binds no tool of a kind that the ask must pick from, since finding that is part of the task. anyOwn names the kinds whose tools "*" forbids.
+func (p *Planner) Offering(k *turn.Kind, ask *workspace.Ask, anyOwn []string) turn.Scene {
+	scene, rubric := p.Scene(k, ask, Staging{}), scoring.Rubric{Ask: ask, AnyOwn: anyOwn}
+	if ask.Panels != nil || p.side.Catalog.Rules.OffersAllTools {
+		return scene
+	}
+	for _, other := range p.side.Catalog.Kinds {
+		forbidden := func(t *turn.Tool) bool {
+			return rubric.Forbids(t.CountsAs[0]) && (!ask.NoTools || slices.Contains(anyOwn, other.Name))
+		}
+		if !slices.ContainsFunc(other.Tools, forbidden) || slices.ContainsFunc(other.Tools, func(t *turn.Tool) bool { return ask.Wants(t.Spec.Name) }) {
+			continue
+		}
+		if !scene.Open(other.Name) {
+			scene.Panels = append(scene.Panels, readyPanel(other.Name))
+		}
+		if unbound(other, p.side.Bound(scene)) > 0 {
+			scene.Found = append(scene.Found, other.Name)
 		}
 	}
 	return scene

@@ -42,6 +42,7 @@ type Case struct {
 	kind    *turn.Kind
 	staging plan.Staging
 	excuse  scoring.Excuse // in a comparison
+	alone   bool           // it is a set by itself
 }
 
 // New returns the Bench of the one kind that an author's Plan selects.
@@ -132,10 +133,12 @@ func (b *Bench) Sample(ctx context.Context, side *trial.Side, cases []Case, n in
 	return b.screen(ctx, side, cases, func(Case) scoring.Walk { return scoring.Walk{Min: n, Max: n} })
 }
 
-// Failing returns the ids of the cases that keep failing on one side. A critical one need fail only once.
+// Failing returns the ids of the cases that are under their floors on one side. A critical one need fail only once.
 func (b *Bench) Failing(ctx context.Context, side *trial.Side, cases []Case) (ids []string, _ error) {
 	findings, err := b.screen(ctx, side, cases, func(c Case) scoring.Walk {
-		return scoring.Walk{Floor: workspace.AskFloor, Clean: 2, Up: 3, Down: 4, Max: 20, Critical: c.Critical}
+		floor := cmp.Or(c.MinPassRate, workspace.AskFloor)
+		clean := scoring.SamplesForFloor(2, floor)
+		return scoring.Walk{Floor: floor, Clean: clean, Up: 3, Down: 4, Max: 10 * clean, Critical: c.Critical}
 	})
 	for _, f := range findings {
 		if f.Floor == scoring.Fail {

@@ -29,6 +29,12 @@ type Harm struct {
 	Reason string
 }
 
+// Alone returns the case as a set by itself, so that no gain in other asks can outweigh its loss.
+func (c Case) Alone() Case {
+	c.alone = true
+	return c
+}
+
 // set names the asks that are judged together with this one.
 func (c Case) set() string {
 	if c.excuse.Flaws != 0 {
@@ -36,6 +42,9 @@ func (c Case) set() string {
 	}
 	if c.Critical {
 		return "the samples of the critical ask " + c.kind.Name + "/" + c.ID
+	}
+	if c.alone {
+		return "the samples of " + c.kind.Name + "/" + c.ID
 	}
 	if c.NeedsNoCall() {
 		return "the must-not asks of " + c.kind.Name

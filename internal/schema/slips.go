@@ -41,18 +41,20 @@ var (
 )
 
 // Slips finds the near misses of constraining keywords in a schema, and the properties that are not under
-// properties. Any other unknown key is taken for a vendor's, and what it holds is not looked at.
+// properties. Any other unknown key is taken for a vendor's, and what it holds is looked at only if a $ref points there.
 func Slips(source []byte) []Slip {
 	var root any
 	_ = json.Unmarshal(source, &root) // what is no JSON has no keys
-	f := slipFinder{source: string(source)}
+	f := slipFinder{source: string(source), root: root, followed: map[string]bool{}}
 	f.search(root, nil)
 	return f.slips
 }
 
 type slipFinder struct {
-	source string
-	slips  []Slip
+	source   string
+	root     any
+	followed map[string]bool // by $ref
+	slips    []Slip
 }
 
 // maxSlips bounds the findings, and the work, for one schema.
@@ -69,6 +71,8 @@ func (f *slipFinder) search(value any, path []string) {
 		switch {
 		case len(f.slips) >= maxSlips:
 			return
+		case key == "$ref":
+			f.follow(n.text(key))
 		case slices.Contains(holdSchemas, key):
 			f.search(n[key], append(path, key))
 		case slices.Contains(holdNamedSchemas, key):
@@ -77,6 +81,21 @@ func (f *slipFinder) search(value any, path []string) {
 			f.checkUnknown(n[key], append(path, key))
 		}
 	}
+}
+
+// follow searches what a $ref points at, if that lies under a key which search passes over, such as OpenAPI's components.
+func (f *slipFinder) follow(ref string) {
+	pointer, local := strings.CutPrefix(ref, "#/")
+	path := strings.Split(pointer, "/")
+	if !local || f.followed[ref] || slices.Contains(holdSchemas, path[0]) || slices.Contains(holdNamedSchemas, path[0]) {
+		return
+	}
+	target := f.root
+	for _, key := range path {
+		target = asNode(target)[key]
+	}
+	f.followed[ref] = true
+	f.search(target, path)
 }
 
 func (f *slipFinder) searchNamed(byName node, path []string) {

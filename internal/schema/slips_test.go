@@ -7,14 +7,15 @@ import (
 
 func TestSlips(t *testing.T) {
 	for source, want := range map[string]string{
-		`{"properties": {"id": {"maximun": 5}}}`:                      "properties.id.maximun: Write maximum.",
-		`{"reqiured": ["id"]}`:                                        "reqiured: Write required.",
-		`{"additional_properties": false}`:                            "additional_properties: Write additionalProperties.",
-		`{"aditionalPropertes": false}`:                               "aditionalPropertes: Write additionalProperties.",
-		`{"anyOf": [{"items": {"max_length": 2}}]}`:                   "anyOf.0.items.max_length: Write maxLength.",
-		`{"$defs": {"a": {"max": 2}}}`:                                "$defs.a.max: Write maximum.",
-		`{"Type": "string"}`:                                          "Type: Write type.",
-		`{"ref": "#"}`:                                                "ref: Write $ref.",
+		`{"properties": {"id": {"maximun": 5}}}`:    "properties.id.maximun: Write maximum.",
+		`{"reqiured": ["id"]}`:                      "reqiured: Write required.",
+		`{"additional_properties": false}`:          "additional_properties: Write additionalProperties.",
+		`{"aditionalPropertes": false}`:             "aditionalPropertes: Write additionalProperties.",
+		`{"anyOf": [{"items": {"max_length": 2}}]}`: "anyOf.0.items.max_length: Write maxLength.",
+		`{"$defs": {"a": {"max": 2}}}`:              "$defs.a.max: Write maximum.",
+		`{"$ref": "#/components/A", "components": {"A": {"maximun": 3, "items": {"$ref": "#/components/A"}}}}`: "components.A.maximun: Write maximum.",
+		`{"Type": "string"}`: "Type: Write type.",
+		`{"ref": "#"}`:       "ref: Write $ref.",
 		`{"type": "object", "id": {"type": "integer"}}`:               "id: Move it under properties.",
 		`{"properties": {"additionalProperties": false}}`:             "properties.additionalProperties: Move it out",
 		`{"properties": {"maximun": {}, "max": {"type": "integer"}}}`: "",

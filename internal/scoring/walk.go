@@ -1,6 +1,10 @@
 package scoring
 
-import "math"
+import (
+	"math"
+
+	"github.com/thinkyeval/thinkyeval/internal/workspace"
+)
 
 // A Walk is a sequential test of whether a pass rate is above a floor. Each pass
 // moves its lead up and each failure moves it down, until it reaches a barrier.
@@ -22,6 +26,11 @@ func Between(good, bad, falsePass, falseFail float64) Walk {
 	up, down := math.Log(good/bad), math.Log((1-bad)/(1-good)) // the log likelihood ratios of a pass and of a failure
 	perLead := (up + down) / 2
 	return Walk{Floor: down / (up + down), Up: -math.Log(falsePass) / perLead, Down: -math.Log(falseFail) / perLead, Max: math.MaxInt32}
+}
+
+// SamplesForFloor is how many samples without a failure say as much of a floor as n do of the default floor.
+func SamplesForFloor(n int, floor float64) int {
+	return max(int(math.Ceil(float64(n)*(1-workspace.AskFloor)/(1-floor)-rounding)), 1)
 }
 
 // rounding keeps a lead that is exactly on a barrier from missing it by a float's last digit.

@@ -108,7 +108,9 @@ func Plan(b *reword.Bench, tools []workspace.Tool) *reword.Forecast {
 	return f
 }
 
-// asksOf returns the kind's asks that must pick a tool, and then its others.
+// asksOf returns the kind's asks that must pick a tool with no other to choose from, and then its others.
 func asksOf(b *reword.Bench, tool workspace.Tool) (own, others []reword.Case) {
-	return reword.Partition(b.Own, func(c reword.Case) bool { return c.Wants(tool.Name) })
+	return reword.Partition(b.Own, func(c reword.Case) bool {
+		return slices.ContainsFunc(c.MustPick, func(pick workspace.Pick) bool { return slices.Equal(pick.Tools, []string{tool.Name}) })
+	})
 }

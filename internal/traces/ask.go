@@ -130,15 +130,21 @@ func withLastAsDefault(cases []workspace.Result) []workspace.Result {
 // expectCalls has the ask expect each contributed tool that was called, and files it under the kind of the first.
 // A tool that proposes changes is expected once for each call, unless that tries a failed one again.
 func (im *importer) expectCalls(c *candidate) error {
-	last, failed := c.chat.last(), map[string]bool{}
+	last, failed := c.chat.last(), map[string][]*call{} // by tool, those not yet tried again
 	for _, call := range last.calls {
+		retries := len(failed[call.tool]) > 0 && failed[call.tool][0].after < call.after
+		if retries {
+			failed[call.tool] = failed[call.tool][1:]
+		}
 		switch t := im.tools[call.tool]; {
 		case t == nil:
 			return fmt.Errorf("it calls %.80q, which names no one tool of this workspace", call.tool)
-		case t.kind != nil && (!c.Wants(t.name) || t.proposes && !failed[call.tool]):
+		case t.kind != nil && (!c.Wants(t.name) || t.proposes && !retries):
 			c.MustPick, c.kind = append(c.MustPick, workspace.Picks(t.name)...), cmp.Or(c.kind, t.kind)
 		}
-		failed[call.tool] = call.failed || call.result != nil && call.result.Has("error")
+		if call.failed || call.result != nil && call.result.Has("error") {
+			failed[call.tool] = append(failed[call.tool], call)
+		}
 	}
 	switch c.Tags = (workspace.Names{Unchecked}); {
 	case c.kind != nil:

@@ -16,6 +16,7 @@ type chat struct {
 	unusable  string // why no ask can be made of it; empty if one can
 
 	waiting map[string][]*call // the calls without a result, by id
+	results int                // how many calls have been answered
 }
 
 // An exchange is a message from the user and all that the assistant did about it.
@@ -29,6 +30,7 @@ type call struct {
 	id, tool     string
 	args, result *document.Node // nil if there are none
 	failed       bool
+	after        int // how many results had come when it was made
 }
 
 func (c *chat) last() *exchange { return c.exchanges[len(c.exchanges)-1] }
@@ -162,12 +164,13 @@ func (c *chat) readReply(text string, calls []document.Node) {
 		if n.Has("function") {
 			function = get(&n, "function")
 		}
-		made := &call{id: get(&n, "call_id", "id").Text, tool: get(function, "name").Text}
+		made := &call{id: get(&n, "call_id", "id").Text, tool: get(function, "name").Text, after: c.results}
 		if args := unquote(get(function, "arguments", "input")); args.Shape == document.Object {
 			made.args = args
 		}
 		if n.Has("output") { // the provider ran it
 			made.result = resultOf(get(&n, "output"))
+			c.results++
 		}
 		e.calls, c.waiting[made.id] = append(e.calls, made), append(c.waiting[made.id], made)
 	}
@@ -177,6 +180,7 @@ func (c *chat) readReply(text string, calls []document.Node) {
 func (c *chat) answer(id string, result *document.Node, failed bool) {
 	if waiting := c.waiting[id]; len(waiting) > 0 {
 		waiting[0].result, waiting[0].failed, c.waiting[id] = resultOf(result), failed, waiting[1:]
+		c.results++
 	}
 }
 

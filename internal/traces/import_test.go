@@ -101,6 +101,10 @@ func TestWhatAnAskKeeps(t *testing.T) {
 			"shop", `{"ask":"order 7","must_pick":[["get_order"]],"results":{"get_order":[{"result":"x"}]}}`},
 		"one of two near-duplicates": {[]string{logged("Where is order 7?", "get_order", "{}", ""), logged("where's my order 12 please", "get_order", "{}", "y")},
 			"shop", `{"ask":"Where is order 7?","must_pick":[["get_order"]],"results":{"get_order":[{"result":""}]}}`},
+		"two messages that a sign parts": {[]string{logged("Order 7 is > 9 days old", "get_order", "{}", "x"), logged("Order 7 is < 9 days old", "refund", "{}", "x")}, "shop",
+			`{"ask":"Order 7 is \u003e 9 days old","must_pick":[["get_order"]],"results":{"get_order":[{"result":"x"}]}}` + "\n" + `{"ask":"Order 7 is \u003c 9 days old","must_pick":[["refund"]],"results":{"refund":[{"result":"x"}]}}`},
+		"a call beside a failed one": {[]string{`{"messages":[{"role":"user","content":"Two"},{"role":"assistant","tool_calls":[{"id":"a","function":{"name":"refund"}},{"id":"b","function":{"name":"refund"}}]},` +
+			`{"role":"tool","tool_call_id":"a","content":{"error":"no"}},{"role":"tool","tool_call_id":"b","content":"ok"}]}`}, "shop", `{"ask":"Two","must_pick":[["refund"],["refund"]],"results":{"refund":[{"result":"ok"}]}}`},
 		"a result for each call": {[]string{logged("Both", "get_order", `{"id":1}`, "a", "get_order", `{"id":2}`, "b")},
 			"shop", `{"ask":"Both","must_pick":[["get_order"]],"results":{"get_order":[{"args":{"$literal":{"id":1}},"result":"a"},{"result":"b"}]}}`},
 		"no result of a call that the schema refuses": {[]string{logged("Again", "get_order", `{"id":"x"}`, "bad id", "get_order", `{"id":2}`, "b")},

@@ -95,6 +95,7 @@ type Detail struct {
 	Failures []Failure         `json:"failures,omitempty"`
 	Outcome  *scoring.Outcome  `json:"outcome,omitempty"` // format 1
 	Offset   int               `json:"offset,omitempty"`
+	Finished *int              `json:"finished,omitempty"` // how many turns a night got through before its budget was spent
 }
 
 // A Key is the three things that a pass is kept under.

@@ -230,10 +230,10 @@ func (h History) Demands(kind string) Demands {
 	return nil
 }
 
-// Rotation returns where the last night under a budget left off.
-func (h History) Rotation() int {
+// Rotation returns where the last night under a budget left off, and how many turns it finished, if that is known.
+func (h History) Rotation() (offset int, finished *int) {
 	if e := h.Record(Rotated, "", ""); e != nil {
-		return e.Detail.Offset
+		return e.Detail.Offset, e.Detail.Finished
 	}
-	return 0
+	return 0, nil
 }

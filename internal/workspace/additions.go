@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/thinkyeval/thinkyeval/internal/document"
+	"github.com/thinkyeval/thinkyeval/internal/match"
 	"github.com/thinkyeval/thinkyeval/internal/words"
 )
 
@@ -80,9 +81,9 @@ func (d *Additions) Add(k *Kind, a *Ask) error {
 	return nil
 }
 
-// Conversation is the same for two asks in which the user says the same, apart from case, spacing and punctuation.
+// Conversation is the same for two asks in which the user says the same, apart from what $like ignores.
 func (a *Ask) Conversation() string {
-	return a.userSays(func(text string) []string { return strings.FieldsFunc(strings.ToLower(text), partsWords) })
+	return a.userSays(func(text string) []string { return []string{match.Gist(text)} })
 }
 
 // gist is the same for two asks that expect the same tools, and whose meaningful words differ only in order, form and numbers.

@@ -50,7 +50,7 @@ func (d *draft) setUsage(u *usage) {
 		d.usage.Output += thought
 	}
 	// A gateway may pass on Anthropic's counts, in which the input leaves out the cache's tokens.
-	if read := int(u.CacheRead.value); read > d.usage.Input {
+	if read := int(cmp.Or(u.CacheRead, in.Cached).value); read > d.usage.Input {
 		d.usage.Input += read
 	}
 	if written := int(u.CacheCreation.value); written > 0 && written+int(u.CacheRead.value) > d.usage.Input {

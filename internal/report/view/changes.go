@@ -71,7 +71,7 @@ func changeRows(c *changes.Changes) [][][]string {
 			if f.Unproven {
 				why = "within noise"
 			}
-			return []string{name, f.Name, Word(f.Before), Word(f.After), why}
+			return []string{name, f.Name, cmp.Or(Word(f.Before), "-"), Word(f.After), why}
 		}
 	}
 	return append(groups, each(c.Falls, fall),
