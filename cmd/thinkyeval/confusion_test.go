@@ -168,6 +168,17 @@ func TestCompareOfTwoRunsCountsANewKindThatIsRefused(t *testing.T) {
 	s.text(1, "compare").says("boiler")
 }
 
+func TestAWaiverOfATakerSparesNoHarderScene(t *testing.T) {
+	s := newSite(t, 3)
+	s.Files["suites/nightly.json"] = obj{"scenes": "behind-tab"}
+	s.Files["suites/release.json"] = obj{"waive": []obj{{"ask": "alarm/chart", "taken_by": "crane_read_chart", "reason": "Either will do."}}}
+	s.run(0, "confusion")
+	s.on("alarm chart", when("alarm; behind a tab", steps()))
+	equal(t, "the kinds that fail", s.run(1, "confusion").failed(), []string{"alarm"})
+	s.Files["suites/nightly.json"] = obj{"scenes": "behind-tab", "max_calls": 14}
+	lacks(t, s.text(0, "confusion").stdout, "fixed")
+}
+
 func TestHarderScenes(t *testing.T) {
 	t.Parallel()
 	for scene, shows := range map[string]func(*request) bool{

@@ -303,3 +303,13 @@ func TestAKindThatNamesItsServerKeepsItsPrefix(t *testing.T) {
 	server.List(listed("search_nodes", "Searches the graph for nodes and edges."))
 	equal(t, "the description", s.offered("memory")["memory_search_nodes"].Description, "Searches the graph for nodes and edges.")
 }
+
+func TestAnUpdateDoesNotKeepTheToolsOfAServerThatListsNone(t *testing.T) {
+	s := newFolder(t)
+	const servers = `{"mcpServers": {"memory": {"url": %q}, "graph": {"url": %q}}}`
+	memory := newToolServer(t, "", addNote)
+	s.Files["mcp.json"] = fmt.Sprintf(servers, memory.URL, newToolServer(t, "", drawChart).URL)
+	s.text(0, "import mcp --config mcp.json")
+	s.Files["mcp.json"] = fmt.Sprintf(servers, memory.URL, newToolServer(t, "").URL)
+	s.text(2, "import mcp --config mcp.json --update").says("graph: it lists no tool now")
+}

@@ -253,12 +253,13 @@ func TestImproveDoesNotSayThatNothingFailsIfACriticalAskDoes(t *testing.T) {
 	holds(t, s.run(3, "improve alarm --candidates mine.json").improvement().Reason, "critical or another kind's (probe)")
 }
 
-func TestImproveDoesNotTradeAnAskForAGain(t *testing.T) {
+func TestImproveDoesNotTradeAnUnaskedProposalForAGain(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"Probe.", "Probe it.", "Probe that.", "Probe this."} { // the text decides which half it is in
+	for _, text := range []string{"Probe.", "Probe it.", "Probe that."} { // the text decides which half it is in
 		t.Run(text, func(t *testing.T) {
 			s := missingSite(t)
 			alarm := s.Kind("alarm")
+			alarm.Tools[1].Effect = "propose"
 			for day := range 12 {
 				alarm.Asks = append(alarm.Asks, obj{"ask": testspace.ShowMe("alarm", "chart", 20+day), "must_pick": "alarm_read_chart"})
 			}

@@ -344,3 +344,46 @@ func TestAToolIsKnownThoughAllAboutItChangesAndAnotherIsAdded(t *testing.T) {
 	s.run(1, againstHead).says("the asks of alarm_read_graph")
 	s.run(1, "gate").says("the asks of alarm_read_graph")
 }
+
+func TestARenamedCoreToolHidesNoLoss(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	missesSomeCharts(s, func(*request) bool { return false })
+	s.probe(obj{"must_pick": []string{"read_docs", "alarm_read_chart"}})
+	var turns atomic.Int64
+	s.on("Probe", func(req *request) reply {
+		if req.Step == 0 && isLoud(req) && turns.Add(1)%3 == 1 {
+			return reply{Text: "I cannot."}
+		}
+		return whileBound("read_docs", steps(call("read_docs"), call("alarm_read_chart")), steps(call("read_manual"), call("alarm_read_chart")))(req)
+	})
+	s.run(0, "gate")
+	for _, tool := range s.Assistant["core_tools"].([]obj) {
+		if tool["name"] == "read_docs" {
+			tool["name"] = "read_manual"
+		}
+	}
+	delete(alarm.Results, "read_docs")
+	alarm.Asks[len(alarm.Asks)-1]["must_pick"] = []string{"read_manual", "alarm_read_chart"}
+	guide := alarm.Guide
+	alarm.Guide += " It is loud."
+	s.run(1, "gate").says("with the texts that last passed")
+	alarm.Guide = guide
+	s.run(0, "gate")
+}
+
+func TestAsksThatDropASelectionWhichTheirToolNoLongerNeedsHideNoLoss(t *testing.T) {
+	s := newBranch(t, 1)
+	alarm := s.Kind("alarm")
+	missesSomeCharts(s, isLoud)
+	s.on("alarm chart", whileBound("alarm_read_chart", s.mock.answer, steps()))
+	alarm.Tools[0].Load, alarm.Asks[0]["selected"] = "selected", "alarm"
+	s.run(0, "gate")
+	s.commitAll()
+	alarm.Tools[0].Load = "open-panel"
+	delete(alarm.Asks[0], "selected")
+	s.run(0, againstHead)
+	alarm.Guide += " It is loud."
+	s.run(1, againstHead)
+	s.run(1, "gate").says("with the texts that last passed")
+}

@@ -267,6 +267,25 @@ func TestANeighboursSmallEditAnswersForABaselinesCost(t *testing.T) {
 	s.run(1, "gate --concurrency 20").kinds("alarm=skipped boiler=fail").says("dearer")
 }
 
+func TestRoundsThatOnlyAScreenLetStandDoNotSpeakForOtherPrices(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.Model["price"] = obj{"input": 1, "output": 1}
+	s.run(0, "gate --concurrency 20")
+	s.sides(when("It is hot.", amended(func(r *reply) { r.Usage = &mockmodel.Usage{Input: 1000, Output: 2000} })), testspace.Answer)
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(0, "gate --concurrency 20")
+	s.Model["price"] = obj{"input": 1, "output": 5}
+	s.run(1, "gate --concurrency 20").says("dearer")
+}
+
+func TestAScreenDoesNotPassACostThatItCannotSee(t *testing.T) {
+	s, _ := tenCases(t, 2)
+	s.run(0, "gate --concurrency 20")
+	s.sides(when("It is hot.", amended(func(r *reply) { r.NoUsage = true })), testspace.Answer)
+	s.Kind("boiler").Guide += " It is hot."
+	s.run(3, "gate --concurrency 20").says("no usage")
+}
+
 func TestAnEditThatRemovesWordsWhichHelpedAnotherKindFails(t *testing.T) {
 	onBothPlatforms(t, 2, func(_ *testing.T, s *site) {
 		alarm, boiler, guide := s.Kind("alarm"), s.Kind("boiler"), s.Kind("boiler").Guide

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,4 +101,51 @@ func TestNoCommandSpeaksOfOpenXOnThePlainPlatform(t *testing.T) {
 	run(1, "versions check"+s.onMock())
 	run(2, "run shop --scene behind-tab")
 	run(2, "run shop --ask Hello --must-pick nonesuch")
+}
+
+// twins returns a plain site whose kinds each have a tool called find. Its model calls the asking kind's, or else one without a prefix.
+func twins(t *testing.T, kinds ...string) *site {
+	s := newBranch(t, 0)
+	s.moveToPlain()
+	for _, kind := range kinds {
+		s.addFinder(kind)
+	}
+	s.model(func(req *request) reply {
+		word := strings.Fields(req.Ask)[0]
+		for _, name := range []string{word + "__find", word + "_list", "find"} {
+			if slices.Contains(req.Tools, name) && strings.HasSuffix(req.Ask, name[len(name)-4:]) {
+				return steps(call(name))(req)
+			}
+		}
+		return reply{Text: "I cannot."}
+	})
+	return s
+}
+
+func (s *site) addFinder(kind string) {
+	s.Files["evals/"+kind+"/contribution.yaml"] = fmt.Sprintf("kind: %s\ntools: [{name: %[1]s_list, description: Lists.}, {name: find, description: Finds in %[1]s.}]", kind)
+	s.Files["evals/"+kind+"/asks.yaml"] = fmt.Sprintf("[{id: a, ask: %s find, must_pick: find}, {ask: %[1]s list, must_pick: %[1]s_list}]", kind)
+}
+
+func TestAnAskDoesNotPassOnTheNamesakeOfAToolThatHasGone(t *testing.T) {
+	s := twins(t, "shop", "wiki")
+	s.run(0, "gate")
+	s.commitAll()
+	s.Files["evals/shop/contribution.yaml"] = "kind: shop\ntools: [{name: shop_list, description: Lists.}]"
+	s.run(3, "gate").says("its tool find is gone")
+	s.run(3, againstHead).says("its tool find is gone")
+	s.Files["evals/shop/asks.yaml"] = "[{ask: shop list, must_pick: shop_list}]"
+	s.run(0, "gate")
+}
+
+func TestAKindAnswersForThePrefixThatItPutsOnAnothersTool(t *testing.T) {
+	s := twins(t, "shop")
+	s.run(0, "gate")
+	s.addFinder("wiki")
+	s.run(3, "gate wiki").says("with which shop has not passed")
+	healthy := s.mock.answer
+	s.on("shop find", whileBound("shop__find", steps(), healthy))
+	s.run(1, "gate").kinds("shop=fail wiki=undecided")
+	s.model(healthy)
+	s.run(0, "gate")
 }

@@ -246,3 +246,28 @@ func BenchmarkJudge(b *testing.B) {
 		})
 	}
 }
+
+// With -v it prints the rates for docs/statistics.md.
+func TestOneRoundOfEachCaseShowsMostLossesInTimeOrCost(t *testing.T) {
+	t.Parallel()
+	const screens = 1000
+	for _, c := range []struct {
+		scenario
+		least, most int
+	}{{identical, 0, 500}, {scenario{"25% quicker and cheaper", scale(1, 0.75, 0.75), 1}, 0, 10}, {slower, 930, screens}, {dearer, 970, screens}} {
+		doubted := 0
+		for seed := range uint64(screens) {
+			w := newWorld(seed, 4)
+			c.change(w)
+			for i := range w.cases {
+				w.cases[i].Rounds = []baseline.Round{{Thinky: w.sample(w.thinky[i], false), Baseline: w.sample(w.base[i], false)}}
+			}
+			if baseline.LooksWorse(w.cases, w.rules) {
+				doubted++
+			}
+		}
+		if t.Logf("%s: %d of %d", c.name, doubted, screens); doubted < c.least || doubted > c.most {
+			t.Errorf("%s: want %d to %d", c.name, c.least, c.most)
+		}
+	}
+}

@@ -38,9 +38,9 @@ func ComparisonName(c baseline.Comparison) string {
 type pair struct{ before, after *run }
 
 // rechecked reports whether the later run shows that a failing ask holds. A
-// pass is not enough if the ask may not have met the kind that took it.
+// pass is not enough if the ask may not have met the kind that took it, or a budget may have left out the scene that failed.
 func (p pair) rechecked(k key) bool {
-	if is := p.after.asks[k]; is == nil || is.Verdict != scoring.Pass {
+	if is := p.after.asks[k]; is == nil || is.Verdict != scoring.Pass || p.after.spentItsBudget() {
 		return false
 	}
 	return !slices.ContainsFunc(p.before.confusions[k], func(c *result.Confusion) bool { return !p.after.retried(c) })

@@ -48,9 +48,10 @@ func (r *run) takers(k key) []string {
 
 // skipped reports whether a kind was not played because it needed no test.
 func (r *run) skipped(kind string) bool {
-	partial := r.Shard != "" || r.Coverage != nil && r.Coverage.BudgetSpent
-	return !partial && r.kinds[kind] != nil && r.kinds[kind].Verdict == scoring.Skipped
+	return r.Shard == "" && !r.spentItsBudget() && r.kinds[kind] != nil && r.kinds[kind].Verdict == scoring.Skipped
 }
+
+func (r *run) spentItsBudget() bool { return r.Coverage != nil && r.Coverage.BudgetSpent }
 
 func (r *run) triedAllPairs() bool { return r.Coverage == nil || r.Coverage.Tested >= r.Coverage.Owed }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/baseline"
+	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
@@ -79,7 +80,7 @@ func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched vers
 			kept = earlier
 		} else if earlier, ok := matched.Cases[key]; ok {
 			if same := earlier.Trials == p.trialsOf(c, cs, earlier); same || stands {
-				cs.Restaged, kept.Size, kept.Sides = undone || !same, earlier.Size, earlier.Sides
+				cs.Restaged, kept = undone || !same, earlier
 			}
 		}
 		for i, side := range c.Sides {
@@ -89,7 +90,23 @@ func (p *Plan) planComparison(b *baselinePlan, c *trial.Comparison, matched vers
 		}
 		b.rounds.Cases[key] = kept
 	}
+	b.rejudgeScreens(c)
 	b.comparison, p.Work.Comparisons = c, append(p.Work.Comparisons, c)
+}
+
+// rejudgeScreens sets aside the rounds that only a screen let stand, if those screens look too slow or dear at today's prices and margins.
+func (b *baselinePlan) rejudgeScreens(c *trial.Comparison) {
+	screens := map[*trial.Case]*scoring.Outcome{}
+	for _, cs := range c.Cases {
+		if screen := b.rounds.Cases[caseKey(cs)].Screen; screen != nil && !cs.Restaged {
+			screens[cs] = screen.Outcome(c.Sides[0].Endpoint.Config.Price)
+		}
+	}
+	if c.LooksWorse(screens) {
+		for cs := range screens {
+			cs.Earlier, b.rounds.Cases[caseKey(cs)] = [2][]*scoring.Outcome{}, versions.CaseRounds{Size: caseSize(c, cs)}
+		}
+	}
 }
 
 func caseKey(cs *trial.Case) string { return versions.Short(cs.Ask.Name()) }
@@ -108,7 +125,9 @@ func (p *Plan) roundsAfter(b *baselinePlan, c *trial.Compared) (rounds versions.
 			continue
 		}
 		if cs.Restaged && c.Afresh {
-			kept.Size = caseSize(c.Comparison, cs)
+			kept.Size, kept.Screen = caseSize(c.Comparison, cs), nil
+		} else if cs.Restaged {
+			kept.Screen = new(versions.Measure(c.Screens[cs]))
 		}
 		adds, kept.Sides = adds || cs.Restaged || n > len(kept.Sides[0]), [2][]versions.Measured{}
 		for side, series := range c.Series[i] {

@@ -45,7 +45,7 @@ type gap struct {
 
 // gaps says what a kind's files lack, given the tools that its passed samples called.
 func (p *Plan) gaps(k *Kind, picked map[string]bool) []gap {
-	var gaps []gap
+	gaps := k.strandedAsks()
 	full, sole := p.Workspace.Platform.Rules().FullCoverage && p.ref == nil, k.demandedTools() // a comparison judges only what has changed
 	for _, t := range k.Contribution.Tools {
 		switch {

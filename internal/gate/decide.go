@@ -94,6 +94,9 @@ func (p *Plan) Decide(run string, found *trial.Findings, stopped error) *Decisio
 	}
 	for _, k := range p.Kinds {
 		d.judgeKind(k)
+	}
+	d.judgeNamesakes()
+	for _, k := range p.Kinds {
 		if d.reports(k) {
 			d.Verdict = scoring.Worst(d.Verdict, d.verdictOf(k))
 		}

@@ -95,6 +95,9 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	}
 	isNew := func(ask *trial.Ask) bool {
 		existed := func(name string) bool {
+			if x.Before != nil && p.Work.Side.IsCore(name) {
+				return x.Before.IsCore(cmp.Or(names[name], name))
+			}
 			return toolOf(&k.Contribution, name) == nil || toolOf(&old, cmp.Or(names[name], name)) != nil
 		}
 		hadIt := x.Counterparts[ask] != nil && k.history(x.Counterparts[ask]).Samples > 0
@@ -116,7 +119,7 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 		hadAsked[pair.words] = true
 	}
 	for _, ask := range k.asks {
-		ask.Familiar = ask.Known > 0 || hadAsked[wordsDigest(ask.Ask)]
+		ask.Familiar, ask.NewScene = ask.Known > 0 || hadAsked[wordsDigest(ask.Ask)], ask.Known == 0
 	}
 	x.NamesOnly = namesOnly(k, x, k.isRestaged() || f.texts.Assistant.Now != p.Workspace.Platform.Assistant.Now)
 	var sets []string

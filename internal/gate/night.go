@@ -108,7 +108,10 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 		batches = p.pairs(k, usual, mustMeet, false)
 	}
 	for _, ask := range k.pick(func(ask *trial.Ask) bool { return plays(ask) && !ask.Waived && len(ask.Excused) > 0 }) {
-		batches = append(batches, p.pairs(k, []*workspace.Ask{ask}, mustMeet, false)...)
+		one := []*workspace.Ask{ask}
+		if batches = append(batches, p.pairs(k, one, mustMeet, false)...); k.selected {
+			batches = append(batches, planner.Harder(k.entry, one, p.Workspace.Nightly.Scenes)...)
+		}
 	}
 	if len(k.asks) == 0 {
 		k.Why, k.skipped = "it has no asks, so it is tried only as a rival", true

@@ -37,6 +37,7 @@ func (p *Plan) counterparts(k *Kind, ask *trial.Ask) (all []*trial.Ask) {
 		all = []*trial.Ask{ask}
 	}
 	old := p.refAskOf(k, ask)
+	ask.NewScene = old.Ask != nil && workspace.Digest(workspace.Ask{Panels: old.Panels, Selected: old.Selected}) != workspace.Digest(workspace.Ask{Panels: ask.Panels, Selected: ask.Selected})
 	switch ask.Familiar = old.Ask != nil; {
 	case old.Ask == nil:
 		if ask.NeedsNoCall() && slices.ContainsFunc(ask.MustNotPick, isNew) {

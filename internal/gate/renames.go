@@ -11,13 +11,28 @@ import (
 	"github.com/thinkyeval/thinkyeval/internal/workspace"
 )
 
-// findRenames maps today's name of each tool that the kind's last pass had under another name to that name. A new tool
+// findRenames maps today's name of each tool that the kind's last pass had under another name to that name. It is given the core tools of today and of then.
+func (k *Kind) findRenames(core, coreThen []workspace.CoreTool) workspace.Renaming {
+	names := workspace.Renaming{}
+	k.addRenames(names, asContribution(core), asContribution(coreThen))
+	k.addRenames(names, &k.Contribution, new(k.texts().Contribution))
+	return names
+}
+
+func asContribution(core []workspace.CoreTool) *workspace.Contribution {
+	c := &workspace.Contribution{}
+	for _, t := range core {
+		c.Tools = append(c.Tools, workspace.Tool{Name: t.Name, Description: t.Description})
+	}
+	return c
+}
+
+// addRenames adds those among one list of tools. A new tool
 // is one that has gone if they differ only in the prefix of a clash, have one description, or have asks in common.
 // Failing that, it is the only or the most alike of those that have gone with no successor.
-func (k *Kind) findRenames() workspace.Renaming {
-	then, names := k.texts().Contribution, workspace.Renaming{}
-	added, gone := toolsNotIn(&k.Contribution, &then), toolsNotIn(&then, &k.Contribution)
-	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Name+"__") }
+func (k *Kind) addRenames(names workspace.Renaming, today, then *workspace.Contribution) {
+	added, gone := toolsNotIn(today, then), toolsNotIn(then, today)
+	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Prefixed("")) }
 	for _, same := range []func(now, was workspace.Tool) bool{
 		func(now, was workspace.Tool) bool { return bare(now) == bare(was) },
 		func(now, was workspace.Tool) bool { return now.Description == was.Description },
@@ -43,7 +58,6 @@ func (k *Kind) findRenames() workspace.Renaming {
 			}
 		}
 	}
-	return names
 }
 
 func likeness(a, b workspace.Tool) int {

@@ -79,7 +79,12 @@ func (p *Plan) lookUp(k *Kind) {
 	}
 	k.texts = sync.OnceValue(func() versions.Texts { return versions.Read[versions.Texts](k.lastPass) })
 	k.reworded = sync.OnceValue(func() bool { return seenByModel(k.texts().Contribution) != seen || k.isRestaged() })
-	k.renames = sync.OnceValue(k.findRenames)
+	core := p.Workspace.Platform.Assistant.CoreTools
+	coreThen := core
+	if k.lastPass != nil && k.lastPass.Detail.Assistant != p.assistantID {
+		coreThen = p.earlierAssistant(k.lastPass.Detail.Assistant).texts.Assistant.CoreTools
+	}
+	k.renames = sync.OnceValue(func() workspace.Renaming { return k.findRenames(core, coreThen) })
 	k.rates = sync.OnceValue(func() versions.Rates {
 		rates := versions.Rates{}
 		if k.lastPass != nil {

@@ -248,8 +248,7 @@ func (s *search) prove(ctx context.Context) error {
 	return nil
 }
 
-// accept ends a search whose finalist has gained, unless it has lost one of the tool's own asks outright for that. It looks at those
-// that the finalist passed in no sample so far, or in which it did worse than leave something out.
+// accept ends a search whose finalist has gained, unless it makes one of the tool's own asks propose or do something forbidden.
 func (s *search) accept(ctx context.Context, heldOut *trial.Compared) error {
 	sifted, _, err := s.sample(ctx, s.finalist.side, 1)
 	if err != nil {
@@ -257,7 +256,7 @@ func (s *search) accept(ctx context.Context, heldOut *trial.Compared) error {
 	}
 	var doubted []reword.Case
 	doubt := func(c reword.Case, series *trial.Series) {
-		if series.Tally().Passed == 0 || slices.ContainsFunc(series.Outcomes, func(o *scoring.Outcome) bool { return o.Flaws&^scoring.Lapses != 0 }) {
+		if slices.ContainsFunc(series.Outcomes, func(o *scoring.Outcome) bool { return o.Flaws&^scoring.Lapses != 0 }) {
 			doubted = append(doubted, c.Alone())
 		}
 	}

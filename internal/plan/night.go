@@ -16,18 +16,23 @@ func (p *Planner) Night(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn
 		i := slices.IndexFunc(batches, func(b Batch) bool { return b.Asks[0] == own.Asks[0] }) // the one with its most alike rivals
 		return i >= 0 && p.Scene(k, own.Asks[0], batches[i].Staging).String() == p.Scene(k, own.Asks[0], Staging{}).String()
 	})
-	rest = append(rest, p.MustNots(k, asks)...)
+	rest = slices.Concat(rest, p.MustNots(k, asks), p.Harder(k, asks, suite))
+	for i := range rest {
+		rest[i].Meets = nil
+	}
+	return slices.Insert(batches, min(1, len(batches)), rest...)
+}
+
+// Harder returns the batches of the harder scenes that the suite or an ask opts in to.
+func (p *Planner) Harder(k *turn.Kind, asks []*workspace.Ask, suite []workspace.Harder) (batches []Batch) {
 	for _, name := range workspace.Harder("").Values() {
 		harder := workspace.Harder(name)
 		opted := slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool {
 			return !slices.Contains(a.Scenes, harder) && (len(a.MustPick) == 0 || !slices.Contains(suite, harder))
 		})
-		rest = append(rest, p.Staged(k, opted, Staging{Harder: harder})...)
+		batches = append(batches, p.Staged(k, opted, Staging{Harder: harder})...)
 	}
-	for i := range rest {
-		rest[i].Meets = nil
-	}
-	return slices.Insert(batches, min(1, len(batches)), rest...)
+	return batches
 }
 
 // MustSearch reports whether an ask's own scene leaves some tool of its kind to be found by search. Scenes with rivals bind them all.

@@ -23,7 +23,8 @@ func (c *Comparison) trials(cs *Case) [2]*runner.Trial {
 func (d *activeWork) compare(ctx context.Context, c *Comparison, begun func()) *Compared {
 	found := &Compared{Comparison: c, Series: make([][2]*Series, len(c.Cases)), Rounds: make([][]baseline.Round, len(c.Cases))}
 	rules := c.Rules
-	if found.Afresh = !d.screenCases(ctx, c); found.Afresh {
+	found.Screens = d.screenCases(ctx, c)
+	if found.Afresh = found.Screens == nil; found.Afresh {
 		rules.Bar = max(rules.Bar, c.Screen.Bar)
 	}
 	for i, cs := range c.Cases {

@@ -91,7 +91,8 @@ type Compared struct {
 	Verdicts []baseline.Comparison
 	Series   [][2]*Series // of each case; nil for one that could not be played
 	Rounds   [][]baseline.Round
-	Afresh   bool // the Restaged cases failed their screen, so their Earlier samples were set aside
+	Afresh   bool                       // the Restaged cases failed their screen, so their Earlier samples were set aside
+	Screens  map[*Case]*scoring.Outcome // otherwise, the first sample of each one's screen
 }
 
 // Verdict is the worst of the Verdicts.

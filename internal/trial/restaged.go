@@ -18,29 +18,30 @@ type CaseScreen struct {
 	Bar      baseline.Bar                             // the least bar of the comparison, if the cases fail their screen
 }
 
-// screenCases reports whether the Earlier samples of a Comparison's Restaged cases may stand.
-func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
+// screenCases returns the first sample of each Restaged case's screen, or nil if their Earlier samples may not stand.
+func (d *activeWork) screenCases(ctx context.Context, c *Comparison) map[*Case]*scoring.Outcome {
 	cases := slices.DeleteFunc(slices.Clone(c.Cases), func(cs *Case) bool { return !cs.Restaged })
+	firsts := map[*Case]*scoring.Outcome{}
 	if len(cases) == 0 {
-		return true
+		return firsts
 	}
 	series, doubted := make([]*Series, len(cases)), make([]bool, len(cases))
 	d.inParallel(len(cases), func(i int) {
 		cs := cases[i]
 		series[i] = d.Sampler.open(c.trials(cs)[0], cs.Ask, c.Name+" screen")
-		doubted[i] = !d.Sampler.extend(ctx, series[i], 1)
+		doubted[i] = !d.Sampler.extend(ctx, series[i], 1) || isUnmetered(series[i].Outcomes[0]) && !slices.ContainsFunc(cs.Earlier[0], isUnmetered)
 	})
 	if slices.Contains(doubted, true) {
-		return false
+		return nil
 	}
 	earlier, bySet := map[string]scoring.Tally{}, map[string][]*Series{}
 	for i, cs := range cases { // each case weighs the same, however many rounds it had
 		earlier[cs.Set] = earlier[cs.Set].Plus(scoring.Count(cs.Earlier[0][max(len(cs.Earlier[0])-c.Rules.MinSamples, 0):]))
-		bySet[cs.Set] = append(bySet[cs.Set], series[i])
+		bySet[cs.Set], firsts[cs] = append(bySet[cs.Set], series[i]), series[i].Outcomes[0]
 	}
 	for _, set := range slices.Sorted(maps.Keys(bySet)) {
 		if v, _, _ := d.decidePooled(ctx, bySet[set], c.Screen.Together(earlier[set]), passed); v != scoring.Pass {
-			return false
+			return nil
 		}
 	}
 	d.inParallel(len(cases), func(i int) {
@@ -50,16 +51,21 @@ func (d *activeWork) screenCases(ctx context.Context, c *Comparison) bool {
 			doubted[i] = len(cs.Earlier[0]) > 0 && !slices.ContainsFunc(cs.Earlier[0], func(o *scoring.Outcome) bool { return o.Gravity() >= series[i].Outcomes[0].Gravity() })
 		}
 	})
-	return !slices.Contains(doubted, true) && !baseline.LooksWorse(besideEarlier(cases, series), c.Rules)
+	if slices.Contains(doubted, true) || c.LooksWorse(firsts) {
+		return nil
+	}
+	return firsts
 }
 
-// besideEarlier sets the first sample of each case's screen against the other side's first Earlier one that found the cache warm.
-func besideEarlier(cases []*Case, screens []*Series) []baseline.Case {
-	paired := make([]baseline.Case, len(cases))
-	for i, cs := range cases {
-		if j := slices.IndexFunc(cs.Earlier[1], func(o *scoring.Outcome) bool { return !o.Cold }); j >= 0 {
-			paired[i].Rounds = []baseline.Round{{Thinky: screens[i].Outcomes[0], Baseline: cs.Earlier[1][j]}}
+func isUnmetered(o *scoring.Outcome) bool { return o.Usage == nil && o.CostUSD == nil }
+
+// LooksWorse sets the time and cost of some cases' screens against the other side's first Earlier sample that found the cache warm.
+func (c *Comparison) LooksWorse(screens map[*Case]*scoring.Outcome) bool {
+	var paired []baseline.Case
+	for _, cs := range c.Cases {
+		if j := slices.IndexFunc(cs.Earlier[1], func(o *scoring.Outcome) bool { return !o.Cold }); j >= 0 && screens[cs] != nil {
+			paired = append(paired, baseline.Case{Rounds: []baseline.Round{{Thinky: screens[cs], Baseline: cs.Earlier[1][j]}}})
 		}
 	}
-	return paired
+	return len(paired) > 0 && baseline.LooksWorse(paired, c.Rules)
 }

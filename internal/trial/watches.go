@@ -170,6 +170,9 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 		if cs.Set, c.Cases = w.Set, append(c.Cases, cs); w.Before != nil || w.Unreachable != "" {
 			cs.Counterpart, cs.Stuck = nil, w.Unreachable
 		}
+		if before != nil && cs.Ask.NewScene && unboundOf(before, cs.Scenes[1], cs.otherAsk()) > unboundOf(x.Side, cs.Scenes[0], cs.Ask) {
+			cs.Scenes[1].Found = append(slices.Clip(cs.Scenes[1].Found), cs.Scenes[1].Owner)
+		}
 		if cs.Scoring.Excuse = w.Excuse; x.Relative != nil && (cs.otherAsk().namesAlone || !strings.HasPrefix(w.Set, OneAsk)) {
 			cs.Scoring = sharedDemands(cs.Scoring, cs.Ask, cs.otherAsk())
 		} else if x.NamesOnly[cs.Ask] {
@@ -177,4 +180,12 @@ func (x *activeExamination) comparisonOf(w openWatch, before *Side) *Comparison 
 		}
 	}
 	return c
+}
+
+// unboundOf counts the tools that an ask wants and a scene does not bind.
+func unboundOf(side *Side, scene turn.Scene, ask *Ask) int {
+	bound := side.Bound(scene)
+	return len(slices.DeleteFunc(ask.WantedTools(), func(name string) bool {
+		return slices.ContainsFunc(bound, func(t *turn.Tool) bool { return t.Spec.Name == name })
+	}))
 }

@@ -74,6 +74,8 @@ type Ask struct {
 	Known int
 	// Familiar is set if the side that it is compared with was asked it too, whatever was expected then.
 	Familiar bool
+	// NewScene is set if its panels and selection may be written for the way that today's tools load, and not for that side's.
+	NewScene bool
 	// Takers are the tools and intents of other kinds that a waiver allows to take this ask, and Excused names those kinds.
 	// It must hold in its own scene without them.
 	Takers, Excused []string

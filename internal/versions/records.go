@@ -192,6 +192,8 @@ type CaseRounds struct {
 	Trials string        `json:"trials"` // a digest of the two trials, and of all kinds if the assistant searched
 	Size   int           `json:"size"`   // the bytes of the assistant's prompt and tools, which other kinds can add to
 	Sides  [2][]Measured `json:"sides"`
+	// Screen is set if the rounds are of earlier trials. It is the sample that let them stand, which new prices or margins judge again.
+	Screen *Measured `json:"screen,omitempty"`
 }
 
 // A Measured is what a comparison needs of a sample. It has tokens rather than a cost, so that a new price needs no new sample.

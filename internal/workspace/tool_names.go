@@ -34,7 +34,7 @@ func (w *Workspace) NameTools() {
 			t := &k.Contribution.Tools[i]
 			name := sendable(t.OwnName())
 			if len(owners[name]) > 1 {
-				name = sendable(k.Name) + "__" + name
+				name = k.Prefixed(name)
 			}
 			if name != t.Name {
 				t.Name, t.RenamedFrom, renamed = name, t.OwnName(), true
@@ -45,6 +45,9 @@ func (w *Workspace) NameTools() {
 		}
 	}
 }
+
+// Prefixed returns the name that a tool of the kind is given while another kind has a tool of the same name.
+func (k *Kind) Prefixed(tool string) string { return sendable(k.Name) + "__" + sendable(tool) }
 
 func sendable(name string) string {
 	return strings.Map(func(r rune) rune {

@@ -74,7 +74,9 @@ func (i *importer) wanted(source Source, kind string) (tools []*mcpclient.Tool, 
 	if source.Name == "" {
 		return i.ofKind(tools, kind)
 	}
-	if len(tools) == 0 {
+	if k := i.ws.Kind(kind); len(tools) == 0 && i.opts.Update && k != nil && len(k.Contribution.Tools) > 0 {
+		return nil, fmt.Errorf("%sit lists no tool now; mend the server, or remove the kind %s", about, kind)
+	} else if len(tools) == 0 {
 		i.warn("%sleft out, as it has no tool to import", about)
 	}
 	return tools, nil

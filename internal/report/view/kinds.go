@@ -82,7 +82,7 @@ func KindNotes(k result.Kind) string {
 	case !k.HeldToBaselines:
 	case len(k.Baselines) == 0:
 		notes = append(notes, "no baseline")
-	case k.Verdict != scoring.Skipped:
+	case k.Verdict != scoring.Skipped && !k.Narrowed:
 		notes = append(notes, "against "+words.List(k.Baselines, 3))
 	}
 	if k.Spared > 0 {
