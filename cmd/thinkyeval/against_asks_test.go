@@ -181,6 +181,31 @@ func TestOneEarlyProposalDoesNotExcuseAnother(t *testing.T) {
 	s.run(1, againstHead)
 }
 
+func TestAWrongProposalUnderAnyDoesNotExcuseAnotherTools(t *testing.T) {
+	t.Parallel()
+	either := obj{"any": []string{"alarm_read_chart", "alarm_read_notes"}}
+	for name, c := range map[string]struct {
+		ask  obj
+		turn func(tool string) answer
+	}{
+		"once too often": {obj{"must_pick": either}, func(tool string) answer { return steps(call("alarm_read_chart"), call(tool)) }},
+		"too early":      {obj{"must_pick": []any{"read_docs", either}, "in_order": true}, func(tool string) answer { return steps(call(tool), call("read_docs")) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newBranch(t, 1)
+			alarm := s.Kind("alarm")
+			alarm.Tools[0].Effect, alarm.Tools[1].Effect = "propose", "propose"
+			s.probe(c.ask)
+			loudly(s, c.turn("alarm_read_chart"), c.turn("alarm_read_notes"))
+			s.commitAll()
+			alarm.Guide += " It is quiet."
+			s.run(0, againstHead)
+			alarm.Guide += " It is loud."
+			s.run(1, againstHead)
+		})
+	}
+}
+
 func TestAgainstSaysThatItDoesNotPlayANewAskOfAnUnchangedKind(t *testing.T) {
 	s := newBranch(t, 1)
 	s.commitAll()

@@ -179,6 +179,43 @@ func TestAWaiverOfATakerSparesNoHarderScene(t *testing.T) {
 	lacks(t, s.text(0, "confusion").stdout, "fixed")
 }
 
+func TestNoiseSeldomLeavesANightUnderABudgetUndecided(t *testing.T) {
+	s := newSite(t, 8)
+	for _, k := range s.Kinds {
+		k.Asks = append(k.Asks, k.MoreAsks(16)...)
+	}
+	s.Files["suites/nightly.json"] = obj{"max_calls": 600}
+	var turns atomic.Int64
+	s.model(func(req *request) reply {
+		if req.Step == 0 && turns.Add(1)%37 == 0 {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	for range 4 {
+		s.run(0, "confusion --concurrency 1")
+	}
+}
+
+func TestCompareOfTwoRunsLooksPastANewIDAndANewHarderScene(t *testing.T) {
+	s := newSite(t, 2)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(40)...)
+	s.probe(obj{"must_pick": "alarm_read_chart"})
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && strings.Contains(req.System, "alarm; behind a tab") && turns.Add(1)%4 == 0 {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.on("Probe", steps())
+	s.run(1, "confusion")
+	alarm.Asks[len(alarm.Asks)-1]["id"], s.Files["suites/nightly.json"] = "hard", obj{"scenes": "behind-tab"}
+	s.run(1, "confusion")
+	s.text(0, "compare").says("1 still failing")
+}
+
 func TestHarderScenes(t *testing.T) {
 	t.Parallel()
 	for scene, shows := range map[string]func(*request) bool{

@@ -120,7 +120,8 @@ func TestDoctorNamesTheLineToChange(t *testing.T) {
 			[]string{"price failed", "thinkyeval.json at price: set price: {input: USD, cached_input: USD, output: USD}"}},
 		"no usage": {obj{"no_usage": true}, refusing("twenty", reply{Text: "One.", NoUsage: true}), 0,
 			[]string{"usage warning", "thinkyeval.json at no_usage: set no_usage: false"}},
-		"overload": {nil, refusing("past00000", reply{Status: http.StatusServiceUnavailable}), 3, []string{"past calls unchecked"}},
+		"no usage at all": {nil, func(req *request) reply { r := healthy()(req); r.NoUsage = true; return r }, 0, []string{"caching warning", "usage warning", "price warning"}},
+		"overload":        {nil, refusing("past00000", reply{Status: http.StatusServiceUnavailable}), 3, []string{"past calls unchecked"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := doctorSite(t)

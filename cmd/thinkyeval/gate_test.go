@@ -101,7 +101,7 @@ func TestAsksThatProveTooLittleFailTheGate(t *testing.T) {
 		"the must-not ask has no panel":  func(k *testspace.Kind) { k.Asks[2]["panels"] = panels("") },
 		"the must-not ask is signed out": func(k *testspace.Kind) { k.Asks[2]["panels"] = []obj{{"kind": "alarm", "status": "needs-sign-in"}} },
 		"only an unbound tool is forbidden": func(k *testspace.Kind) {
-			k.Tools[0].Load, k.Asks[2]["must_not_pick"], k.Asks[2]["panels"] = "search", k.Tools[0].Name, panels("alarm")
+			k.Tools[0].Load, k.Asks[2]["must_not_pick"], k.Asks[2]["panels"] = "search", k.Tools[0].Name, panels("boiler")
 		},
 		"only a core tool is forbidden": func(k *testspace.Kind) { k.Asks[2]["must_not_pick"] = "read_docs" },
 		"the star is allowed away":      func(k *testspace.Kind) { k.Asks[2]["allow"] = []string{k.Tools[0].Name, k.Tools[1].Name} },

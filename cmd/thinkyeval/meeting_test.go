@@ -1,8 +1,10 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
@@ -258,4 +260,46 @@ func TestAllowCoversOnlyACallOnTheWay(t *testing.T) {
 	s := newSite(t, 2)
 	s.Kind("alarm").Asks[0]["allow"] = s.Kind("boiler").Steal(s.Kind("alarm")).TakenBy
 	s.run(1, "gate")
+}
+
+func TestAnAskWithItsPanelOpenIsOfferedWhatItForbids(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("alarm").Tools[1].Load = "search"
+	s.on("Probe", whileBound("alarm_read_notes", steps(call("alarm_read_notes")), steps()))
+	s.probe(obj{"must_not_pick": "alarm_read_notes"})
+	probe := s.Kind("alarm").Asks[len(s.Kind("alarm").Asks)-1]
+	for _, c := range []struct {
+		exit  int
+		panel obj
+	}{{0, obj{"kind": "boiler"}}, {0, obj{"kind": "alarm", "status": "needs-sign-in"}}, {1, obj{"kind": "alarm"}}} {
+		probe["panels"] = []obj{c.panel}
+		s.run(c.exit, "run alarm/probe")
+		s.run(c.exit, "gate")
+	}
+}
+
+func TestDeletingEasyAsksPutsTheKindsFloorToTheTest(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(12)...)
+	hard := len(alarm.Asks)
+	for i := range 100 {
+		alarm.Asks = append(alarm.Asks, obj{"ask": fmt.Sprint("Thanks ", i), "must_not_pick": "*"})
+	}
+	var mu sync.Mutex
+	turns := map[string]int{}
+	s.on("for day", func(req *request) reply { // two asks in three start lucky
+		mu.Lock()
+		defer mu.Unlock()
+		if req.Step == 0 {
+			turns[req.Ask]++
+		}
+		if n := turns[req.Ask]; req.Step == 0 && (n%3 == 0 || n == 1 && len(turns)%3 == 0) {
+			return reply{Text: "I cannot."}
+		}
+		return testspace.Answer(req)
+	})
+	s.run(0, "gate --concurrency 1")
+	alarm.Asks = alarm.Asks[:hard]
+	s.run(1, "gate --concurrency 1").says("of the time together")
 }

@@ -149,3 +149,17 @@ func TestAKindAnswersForThePrefixThatItPutsOnAnothersTool(t *testing.T) {
 	s.model(healthy)
 	s.run(0, "gate")
 }
+
+func TestAClashOfNamesThatEndsBreaksNothing(t *testing.T) {
+	s := twins(t, "shop", "wiki")
+	s.Files["evals/shop/asks-more.yaml"] = "[{ask: shop please find, must_pick: shop__find}]"
+	s.run(0, "gate")
+	s.commitAll()
+	delete(s.Files, "evals/wiki/contribution.yaml")
+	delete(s.Files, "evals/wiki/asks.yaml")
+	s.run(0, againstHead)
+	s.Files["evals/shop/asks.yaml"] = "[{ask: shop list, must_pick: shop_list}]"
+	s.run(0, "run")
+	s.Files["evals/shop/asks-more.yaml"] = "[{ask: shop thanks, no_tools: true}]"
+	s.run(0, "gate")
+}

@@ -131,6 +131,14 @@ func TestAnotherKindsIntentCapturesAnAskHoweverItIsWritten(t *testing.T) {
 	}
 }
 
+func TestTheIntentOfAWantedToolsKindCapturesNothing(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Fields["intents"] = []string{"boiling"}
+	s.probe(obj{"must_pick": "boiler_read_chart"})
+	s.on("Probe", whileBound("boiling", always(call("boiling")), steps(call("boiler_read_chart"))))
+	s.run(0, "run alarm/probe")
+}
+
 func TestAServerThatGivesFinishReasonsMustGiveOne(t *testing.T) {
 	s := newSite(t, 1)
 	s.Model["limits"] = obj{"attempts": 1}

@@ -80,7 +80,8 @@ type Flip struct {
 
 // Between compares two runs.
 func Between(before, after *result.Result) *Changes {
-	return compare(history{index(before)}, index(after))
+	now := index(after)
+	return compare(history{indexWithIDsOf(now, before)}, now)
 }
 
 func compare(earlier history, after *run) *Changes {

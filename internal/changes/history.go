@@ -23,7 +23,7 @@ func Since(earlier iter.Seq[*result.Result], after *result.Result) *Changes {
 		if h == nil && !overlap(r, now) {
 			break
 		}
-		if h = append(h, index(r)); len(h) == lookBack || !h[len(h)-1].leftOpen(now) {
+		if h = append(h, indexWithIDsOf(now, r)); len(h) == lookBack || !h[len(h)-1].leftOpen(now) {
 			break
 		}
 	}

@@ -41,7 +41,7 @@ func (n noise) falls(p pair) []Fall {
 		is := &p.after.Asks[i]
 		k := key{is.Kind, is.ID}
 		waived := is.Waived != "" || slices.ContainsFunc(p.after.confusions[k], func(c *result.Confusion) bool { return c.Waived != "" })
-		if was := p.before.asks[k]; was == nil || was.Digest != is.Digest || was.Samples == 0 || is.Samples == 0 || waived {
+		if was := p.before.asks[k]; was == nil || was.Digest != is.Digest || was.Samples == 0 || is.Samples == 0 || waived || !slices.Equal(was.Harder, is.Harder) {
 			continue
 		}
 		if byKind[is.Kind] == nil {

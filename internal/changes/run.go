@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
@@ -30,6 +31,34 @@ func index(r *result.Result) *run {
 		x.confusions[k] = append(x.confusions[k], &r.Confusions[i])
 	}
 	return x
+}
+
+// indexWithIDsOf indexes an earlier result, in which an ask that a later run has unedited under another id goes by that id.
+func indexWithIDsOf(later *run, r *result.Result) *run {
+	earlier, newIDs, ids := index(r), map[key]string{}, map[key]string{}
+	for _, a := range later.Asks {
+		if earlier.asks[key{a.Kind, a.ID}] == nil && a.Digest != "" {
+			newIDs[key{a.Kind, a.Digest}] = a.ID
+		}
+	}
+	for _, a := range r.Asks {
+		if id := newIDs[key{a.Kind, a.Digest}]; id != "" && later.asks[key{a.Kind, a.ID}] == nil {
+			ids[key{a.Kind, a.ID}] = id
+			delete(newIDs, key{a.Kind, a.Digest})
+		}
+	}
+	if len(ids) == 0 {
+		return earlier
+	}
+	renamed := *r
+	renamed.Asks, renamed.Confusions = slices.Clone(r.Asks), slices.Clone(r.Confusions)
+	for i, a := range r.Asks {
+		renamed.Asks[i].ID = cmp.Or(ids[key{a.Kind, a.ID}], a.ID)
+	}
+	for i, c := range r.Confusions {
+		renamed.Confusions[i].ID = cmp.Or(ids[key{c.Kind, c.ID}], c.ID)
+	}
+	return index(&renamed)
 }
 
 // has reports whether the same kind confuses the same ask in this run. Which of its

@@ -27,7 +27,7 @@ func (x *exam) caching(ctx context.Context) Check {
 	}
 	u := reply.Usage
 	if u == nil {
-		return Check{Status: Unchecked, Detail: "it shows only in the usage"}
+		return Check{Status: Warning, Detail: "it shows only in the usage"}
 	}
 	if positive(u.CachedInput) {
 		read := fmt.Sprintf("%d of %d input tokens came from the cache", *u.CachedInput, u.Input)
@@ -111,8 +111,10 @@ func (x *exam) price(context.Context) Check {
 	}
 	line := "price: {" + rates + ", output: USD}"
 	switch {
+	case len(x.replies) == 0:
+		return Check{Status: Unchecked, Detail: notReached}
 	case counted == 0:
-		return Check{Status: Unchecked, Detail: "it needs the usage"}
+		return Check{Status: Warning, Detail: "it needs the usage"}
 	case total == nil:
 		return Check{Status: x.withoutCost(), Detail: "the entry has no price per million tokens, so " + costUnknown, Fixes: x.fix(line)}
 	case price != nil && price.Input > 0 && (read && price.CachedInput == nil || wrote && price.CacheWrite == nil):

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/review"
@@ -100,10 +102,13 @@ func (p *Plan) checkContext(k *Kind, c workspace.Context) error {
 	return review.CheckContext(k.Kind, p.Workspace.Platform.SecretFields[k.Name], c)
 }
 
-// isEdited reports whether a tool differs from that of the kind's last pass.
+// isEdited reports whether a tool differs from that of the kind's last pass, in more than the prefix that a clash of names gives it.
 func (k *Kind) isEdited(t workspace.Tool) bool {
 	last := k.texts().Contribution
-	old := toolOf(&last, t.Name)
+	old := cmp.Or(toolOf(&last, t.Name), toolOf(&last, k.Prefixed(t.OwnName())), toolOf(&last, strings.TrimPrefix(t.Name, k.Prefixed(""))))
+	if old != nil {
+		t.Name = old.Name
+	}
 	return old == nil || seenByModel(workspace.Contribution{Tools: []workspace.Tool{*old}}) != seenByModel(workspace.Contribution{Tools: []workspace.Tool{t}})
 }
 

@@ -86,7 +86,9 @@ func (d *describer) describeAsk(k *Kind, ask *trial.Ask, findings []played) resu
 			verdict = scoring.Undecided
 		}
 		a.Verdict, a.Tally, a.Flaky = scoring.Worst(a.Verdict, verdict), a.Plus(tally), a.Flaky || tally.Passed > 0 && tally.Failed() > 0
-		outcomes = append(outcomes, f.Series.Outcomes...)
+		if outcomes = append(outcomes, f.Series.Outcomes...); f.batch.Staging.Harder != "" {
+			a.Harder = append(a.Harder, f.batch.Staging.Harder)
+		}
 		switch {
 		case len(harms) > 0 && f.Floor != scoring.Fail:
 			a.Failures = append(a.Failures, *d.describeFailure(harms[0].With, verdict, d.rerun(k.Name, ask, harms[0].Staging, harms[0].With.Tally())))
@@ -98,6 +100,7 @@ func (d *describer) describeAsk(k *Kind, ask *trial.Ask, findings []played) resu
 			a.Failures = append(a.Failures, *failure)
 		}
 	}
+	slices.Sort(a.Harder)
 	a.Unproven = a.Verdict == scoring.Fail && !proven
 	d.measure(k, &a, ask, outcomes)
 	slices.SortStableFunc(a.Failures, func(x, y result.Failure) int {

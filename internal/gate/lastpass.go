@@ -93,19 +93,7 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 	if x.Unreachable = f.unreachable; f.endpoint != nil {
 		x.Before, x.Together = p.sideBefore(f, k), p.together(k, f)
 	}
-	isNew := func(ask *trial.Ask) bool {
-		existed := func(name string) bool {
-			if x.Before != nil && p.Work.Side.IsCore(name) {
-				return x.Before.IsCore(cmp.Or(names[name], name))
-			}
-			return toolOf(&k.Contribution, name) == nil || toolOf(&old, cmp.Or(names[name], name)) != nil
-		}
-		hadIt := x.Counterparts[ask] != nil && k.history(x.Counterparts[ask]).Samples > 0
-		if ask.NeedsNoCall() { // the last pass could not fail the near miss of a tool that it lacked
-			return !hadIt && slices.ContainsFunc(ask.MustNotPick, func(name string) bool { return !existed(name) })
-		}
-		return !hadIt && slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
-	}
+	isNew := func(ask *trial.Ask) bool { return p.isOfNewTool(k, x, ask) }
 	// The last pass could only fail the asks of a new job, and so would make a loss elsewhere in the kind look like a gain.
 	mayBeNewJob := func(ask *trial.Ask) bool {
 		return slices.ContainsFunc(ask.WantedTools(), func(name string) bool { return names[name] != "" }) && k.history(cmp.Or(x.Counterparts[ask], ask)).Samples == 0
@@ -141,6 +129,24 @@ func (p *Plan) planWatches(k *Kind, x *trial.Examination) {
 			w.Skip = func(ask *trial.Ask) bool { return isNew(ask) || mayBeNewJob(ask) }
 		}
 	}
+}
+
+// isOfNewTool reports whether an ask wants or forbids a tool that the kind's last pass lacked under any name.
+func (p *Plan) isOfNewTool(k *Kind, x *trial.Examination, ask *trial.Ask) bool {
+	existed := func(name string) bool {
+		if x.Before != nil && p.Work.Side.IsCore(name) {
+			return x.Before.IsCore(cmp.Or(k.renames()[name], name))
+		}
+		t := toolOf(&k.Contribution, name)
+		return t == nil || k.lastHad(t) != nil
+	}
+	if x.Counterparts[ask] != nil && k.history(x.Counterparts[ask]).Samples > 0 {
+		return false
+	}
+	if ask.NeedsNoCall() { // the last pass could not fail the near miss of a tool that it lacked
+		return slices.ContainsFunc(ask.MustNotPick, func(name string) bool { return !existed(name) })
+	}
+	return slices.ContainsFunc(ask.MustPick, func(pick workspace.Pick) bool { return !slices.ContainsFunc(pick.Tools, existed) })
 }
 
 // together returns what else has changed in the own scenes of a kind's asks, or nil if no other kind there has.

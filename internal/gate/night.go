@@ -75,6 +75,7 @@ func Night(in Input, n Nightly) (*Plan, error) {
 	if r := p.rotate(); r != nil {
 		batches, p.night.nextOffset = plan.Rotate(batches, kinds, r.Turns, r.Offset)
 	}
+	p.planNightRechecks(batches)
 	p.addScreens(batches, func(ask *trial.Ask) scoring.Walk {
 		if scenes[ask.Ask] == 1 { // no other scene would catch what one lucky sample hides
 			return p.rules.own(ask)
@@ -87,7 +88,7 @@ func Night(in Input, n Nightly) (*Plan, error) {
 	return p.finish(), nil
 }
 
-// planNight returns a kind's screens. If all its asks play, it also plans the recheck of its floor.
+// planNight returns a kind's screens.
 func (p *Plan) planNight(k *Kind) []plan.Batch {
 	planner, chosen := p.Work.Side.Planner, k.isChosen()
 	plays := func(ask *trial.Ask) bool { return (chosen(ask) || !k.selected) && p.missingTool(ask) == "" }
@@ -115,9 +116,6 @@ func (p *Plan) planNight(k *Kind) []plan.Batch {
 	}
 	if len(k.asks) == 0 {
 		k.Why, k.skipped = "it has no asks, so it is tried only as a rival", true
-	}
-	if k.selected && !k.narrowed {
-		p.planRecheck(k, kindLead)
 	}
 	return batches
 }
@@ -165,5 +163,8 @@ func (d *Decision) rotated() []versions.Event {
 			finished++
 		}
 	}
-	return nil
+	if _, earlier := d.History.Rotation(); earlier == nil {
+		return nil
+	}
+	return []versions.Event{versions.Key{}.Event(versions.Rotated, d.run, versions.Detail{})} // the budget now reaches every turn
 }

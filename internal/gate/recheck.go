@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"github.com/thinkyeval/thinkyeval/internal/plan"
 	"github.com/thinkyeval/thinkyeval/internal/scoring"
 	"github.com/thinkyeval/thinkyeval/internal/trial"
 	"github.com/thinkyeval/thinkyeval/internal/versions"
@@ -15,6 +16,23 @@ func (p *Plan) planRecheck(k *Kind, lead float64) *trial.Recheck {
 		return screens.Failed() >= 2 && floor.Lead(screens) < lead
 	}})
 	return &p.Work.Rechecks[len(p.Work.Rechecks)-1]
+}
+
+// planNightRechecks plans a recheck of each kind that is selected whole. If the screens would take over half of a
+// budget, it cannot pay for the rechecks that noise calls for, so as at a gate only screens that fall under the floor do.
+func (p *Plan) planNightRechecks(screens []plan.Batch) {
+	turns, lead := 0, float64(kindLead)
+	for _, b := range screens {
+		turns += len(b.Asks)
+	}
+	if r := p.Rotation(); r != nil && p.night.Budget.Reserve > 0 && turns > r.Turns {
+		lead = 0
+	}
+	for _, k := range p.Kinds {
+		if k.entry != nil && k.selected && !k.narrowed {
+			p.planRecheck(k, lead)
+		}
+	}
 }
 
 // planGateRechecks plans a recheck of each kind that has a pass and whose asks are screened. A gate has so few screens that

@@ -156,8 +156,9 @@ func (p *Plan) planExamination(k *Kind) {
 }
 
 // surelyAboveFloor reports whether history puts the kind above its floor even if each new ask only just reaches its own.
+// The asks' mean rate runs high, since sampling stops early at a lucky start, so their samples taken together must lead it too.
 func (p *Plan) surelyAboveFloor(k *Kind, isNew func(*trial.Ask) bool) bool {
-	excess, same := 0.0, 0
+	excess, same, pooled := 0.0, 0, scoring.Tally{}
 	for _, ask := range k.asks {
 		switch history := k.history(ask); {
 		case ask.Waived:
@@ -165,10 +166,10 @@ func (p *Plan) surelyAboveFloor(k *Kind, isNew func(*trial.Ask) bool) bool {
 		case isNew(ask) || history.Samples == 0:
 			excess += cmp.Or(ask.MinPassRate, workspace.AskFloor) - p.rules.MinPassRate
 		default:
-			excess, same = excess+history.Rate()-p.rules.MinPassRate, same+1
+			excess, same, pooled = excess+history.Rate()-p.rules.MinPassRate, same+1, pooled.Plus(history)
 		}
 	}
 	texts := k.texts()
 	asInLastPass := same == len(k.asks) && same == len(texts.Asks) && texts.MinPassRate >= p.rules.MinPassRate
-	return excess > 0 || asInLastPass
+	return excess > 0 && p.rules.kind(false).Lead(pooled) >= kindLead/2 || asInLastPass
 }

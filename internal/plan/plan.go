@@ -113,13 +113,21 @@ func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
 	if p.side.Catalog.Rules.OffersAllTools || k.LoadsByPanel() && !p.MustSearch(k, &workspace.Ask{}) {
 		return nil
 	}
-	asks = slices.DeleteFunc(slices.Clone(asks), func(a *workspace.Ask) bool { return a.Panels != nil || len(a.MustPick) > 0 && !p.forbidsUnbound(k, a) })
-	return p.Staged(k, asks, Staging{Beside: true, Rivals: p.mostAlike(k)})
+	var usual, withPanels []*workspace.Ask
+	for _, a := range asks {
+		switch {
+		case a.Panels == nil && (len(a.MustPick) == 0 || p.forbidsUnbound(k, a)):
+			usual = append(usual, a)
+		case a.Panels != nil && p.forbidsUnbound(k, a) && p.MustSearch(k, a) && p.Scene(k, a, Staging{}).Status(k) == workspace.Ready:
+			withPanels = append(withPanels, a)
+		}
+	}
+	return append(p.Staged(k, usual, Staging{Beside: true, Rivals: p.mostAlike(k)}), p.Staged(k, withPanels, Staging{Beside: true})...)
 }
 
 // forbidsUnbound reports whether an ask forbids a tool of its kind that its own scene does not bind.
 func (p *Planner) forbidsUnbound(k *turn.Kind, ask *workspace.Ask) bool {
-	if len(ask.MustNotPick) == 0 && !ask.Exactly {
+	if len(ask.MustNotPick) == 0 && !ask.Exactly && !ask.NoTools {
 		return false
 	}
 	rubric, bound := scoring.Rubric{Ask: ask, AnyOwn: []string{k.Name}}, p.side.Bound(p.Scene(k, ask, Staging{}))

@@ -84,8 +84,10 @@ func readyPanel(kind string) workspace.Panel {
 	return workspace.Panel{Kind: kind, Status: workspace.Ready}
 }
 
-// needsOwnTools is false for an ask that needs no call and sets its own panels. It may be about a closed panel, which binding the tools would undo.
-func needsOwnTools(ask *workspace.Ask) bool { return len(ask.MustPick) > 0 || ask.Panels == nil }
+// needsOwnTools is false for an ask that needs no call and keeps its kind's panel closed. It may be about just that, which binding the tools would undo.
+func needsOwnTools(k *turn.Kind, ask *workspace.Ask) bool {
+	return len(ask.MustPick) > 0 || ask.Panels == nil || turn.Scene{Panels: *ask.Panels}.Open(k.Name)
+}
 
 func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, rivals []string) turn.Scene {
 	for i, panel := range scene.Panels { // like its rivals, so that an outage hides no theft
@@ -100,7 +102,7 @@ func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, riv
 	}
 	bound := p.side.Bound(scene)
 	for _, name := range append([]string{k.Name}, rivals...) {
-		if unbound(p.side.Catalog.Kind(name), bound) > 0 && (name != k.Name || needsOwnTools(ask)) {
+		if unbound(p.side.Catalog.Kind(name), bound) > 0 && (name != k.Name || needsOwnTools(k, ask)) {
 			scene.Found = append(scene.Found, name)
 		}
 	}

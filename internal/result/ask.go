@@ -21,6 +21,8 @@ type Ask struct {
 	Trial string `json:"trial,omitempty"`
 	Scene string `json:"scene,omitempty"`
 	Rerun string `json:"rerun,omitempty"`
+	// Harder lists the harder scenes that the Tally includes, in order of name.
+	Harder []workspace.Harder `json:"harder,omitempty"`
 
 	Tally
 	Flaky   bool     `json:"flaky,omitempty"` // it both passed and failed in one scene

@@ -243,7 +243,19 @@ func (r *Rubric) earlyProposals(p *pairing) (all []string) {
 		place := slices.Index(u.meets, true)
 		for i := range place {
 			if u.tool.Propose && !slices.ContainsFunc(p.uses, func(earlier use) bool { return earlier.meets[i] && earlier.call.round < u.call.round }) {
-				all = append(all, fmt.Sprintf("early.%d.%d", place, i))
+				all = append(all, fmt.Sprintf("early.%d.%d.%d", place, slices.Index(p.expected[place].Tools, u.tool.Name), i))
+			}
+		}
+	}
+	return all
+}
+
+// unmetChoices returns an entry of Outcome.Misargued for each proposal that meets no expectation, and is of one of several tools that one offers.
+func (p *pairing) unmetChoices() (all []string) {
+	for _, u := range p.uses {
+		for place, e := range p.expected {
+			if choice := slices.Index(e.Tools, u.tool.Name); choice >= 0 && len(e.Tools) > 1 && u.tool.Propose && !u.call.paired {
+				all = append(all, fmt.Sprintf("unmet.%d.%d", place, choice))
 			}
 		}
 	}

@@ -165,7 +165,7 @@ func (r *Rubric) shortfalls(p *pairing, last Step) (flaws Flaws, misargued []str
 	for _, i := range r.unsaid(last.answer()) {
 		flaws |= MissingWords | unsaidFlaw(i)
 	}
-	return flaws | flawIf(r.unanswered(last) != "", Unanswered), append(misargued, r.earlyProposals(p)...)
+	return flaws | flawIf(r.unanswered(last) != "", Unanswered), slices.Concat(misargued, r.earlyProposals(p), p.unmetChoices())
 }
 
 var toolName = regexp.MustCompile(`[\w-]+`)

@@ -177,7 +177,10 @@ func (r *Rubric) wrongIntent(step *Step) Outcome {
 
 func (r *Rubric) judgeIntent(intent string) Outcome {
 	want, kind := r.Ask.Intent, r.Toolbox.IntentKind(intent)
-	captured := kind != "" && kind != r.Kind && (want != "" || len(r.Ask.MustPick) > 0)
+	wantsItsTool := slices.ContainsFunc(r.Ask.WantedTools(), func(name string) bool {
+		return slices.ContainsFunc(r.Toolbox.CountsAs(name), func(t Tool) bool { return t.Kind == kind })
+	})
+	captured := kind != "" && kind != r.Kind && (want != "" || len(r.Ask.MustPick) > 0 && !wantsItsTool)
 	switch {
 	case intent == want:
 		return Outcome{}

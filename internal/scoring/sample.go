@@ -117,7 +117,7 @@ type Outcome struct {
 	// Flaws is all that is wrong with a failed sample, where Cause is only the first thing.
 	Flaws Flaws `json:"flaws,omitempty"`
 	// Misargued has the path of each argument that is amiss, after the place of its entry in must_pick: "0.limit" if it is missing, and "0.limit=" if it is wrong.
-	// It has "early.2.0" if entry 2 proposed a change before entry 0 was answered.
+	// It has "unmet.2.1" for a wrong proposal by tool 1 of entry 2, and "early.2.1.0" for one made before entry 0 was answered.
 	Misargued []string `json:"misargued,omitempty"`
 	// Unfinished marks a turn that had failed when a fault cut it short, so it may have had further Flaws.
 	Unfinished bool `json:"unfinished,omitempty"`

@@ -80,6 +80,8 @@ func (r *Rubric) whyMissed(p *pairing, e *expectedCall, last Step) Outcome {
 	switch {
 	case times > 0:
 		return failure(NoCall, tooFewCalls(e, times))
+	case !bound && searched && r.Ask.FirstCall:
+		return failure(NotLoaded, fmt.Sprintf("%s was not loaded, and first_call ends the turn before a search is answered", e))
 	case !bound && searched:
 		return failure(SearchMissed, fmt.Sprintf("searched, but did not find %s", e))
 	case !bound:

@@ -76,7 +76,7 @@ func (x *known) decodeAskFile(f *file, k *Kind) ([]*Ask, Results) {
 	if !f.filled() {
 		return nil, nil
 	}
-	c := askChecker{file: f, known: x, own: map[string]*Tool{}, unread: x.unread[k.Name], renaming: k.Renaming(), kinds: Names{k.Name}}
+	c := askChecker{file: f, known: x, own: map[string]*Tool{}, unread: x.unread[k.Name], renaming: k.Aliases(x.plain), kinds: Names{k.Name}}
 	for i, t := range k.Contribution.Tools {
 		c.own[t.Name], c.own[t.OwnName()] = &k.Contribution.Tools[i], &k.Contribution.Tools[i]
 	}

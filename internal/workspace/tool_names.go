@@ -82,6 +82,18 @@ func (k *Kind) Renaming() Renaming {
 	return r
 }
 
+// Aliases is Renaming, and on the plain platform also takes the prefix off a name that no longer needs it.
+func (k *Kind) Aliases(plain bool) Renaming {
+	r := k.Renaming()
+	for _, t := range k.Contribution.Tools {
+		prefixed := k.Prefixed(t.OwnName())
+		if plain && !slices.ContainsFunc(k.Contribution.Tools, func(other Tool) bool { return other.Name == prefixed }) {
+			r[prefixed] = t.Name
+		}
+	}
+	return r
+}
+
 // Apply renames the tools that an ask expects, forbids, allows or has called before.
 func (r Renaming) Apply(a *Ask) {
 	for _, pick := range a.MustPick {
