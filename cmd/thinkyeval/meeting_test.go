@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/thinkyeval/thinkyeval/internal/testkit/testspace"
@@ -302,4 +303,51 @@ func TestDeletingEasyAsksPutsTheKindsFloorToTheTest(t *testing.T) {
 	s.run(0, "gate --concurrency 1")
 	alarm.Asks = alarm.Asks[:hard]
 	s.run(1, "gate --concurrency 1").says("of the time together")
+}
+
+func TestRunOffersAnAskWithPanelsTheRivalsToolThatItForbids(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Tools[1].Load = "search"
+	s.probe(obj{"must_not_pick": "boiler_read_notes", "panels": []obj{{"kind": "alarm"}, {"kind": "boiler"}}})
+	s.on("Probe", whileBound("boiler_read_notes", steps(call("boiler_read_notes")), steps()))
+	s.run(1, "run alarm/probe")
+}
+
+func TestAnAskMeetsARivalInItsPanelsThatIsNotReady(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Fields["status"] = "needs-sign-in"
+	s.probe(obj{"must_pick": "alarm_read_chart", "panels": []obj{{"kind": "alarm"}, {"kind": "boiler"}}})
+	s.on("Probe", whileBound("boiler_read_notes", steps(call("boiler_read_notes")), steps(call("alarm_read_chart"))))
+	equal(t, "confusions", len(s.run(1, "confusion alarm").Confusions), 1)
+}
+
+func TestACriticalAskMayNotFailInAComparisonEither(t *testing.T) {
+	s := newSite(t, 1)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(12)...)
+	s.probe(obj{"must_pick": "alarm_read_chart", "critical": true})
+	s.on("Probe", steps(call("alarm_read_chart")))
+	s.run(0, "gate")
+	var comparing atomic.Bool
+	var misses, slips atomic.Int64
+	s.model(func(req *request) reply {
+		comparing.CompareAndSwap(false, !isLoud(req))
+		switch probe := strings.Contains(req.Ask, "Probe"); {
+		case req.Step == 0 && probe && isLoud(req) && comparing.Load() && slips.Add(1) == 1,
+			req.Step == 0 && !probe && strings.Contains(req.Ask, "for day") && !comparing.Load() && misses.Add(1)%7 == 0:
+			return reply{Text: "I cannot."}
+		case probe:
+			return steps(call("alarm_read_chart"))(req)
+		}
+		return testspace.Answer(req)
+	})
+	alarm.Guide += " It is loud."
+	s.run(1, "gate --concurrency 1").says("1 ask does not hold: probe")
+	equal(t, "whether the sides were compared", comparing.Load(), true)
+}
+
+func TestAPhraseThatYAMLTakesForAnAnchorIsAnError(t *testing.T) {
+	s := newSite(t, 1)
+	s.Files["evals/alarm/asks-more.yaml"] = "- ask: Hello.\n  no_tools: true\n  never_says: &nbsp\n"
+	s.text(1, "review").says("as an anchor")
 }

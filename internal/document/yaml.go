@@ -137,6 +137,9 @@ func (c *converter) value(source *yaml.Node, depth int) (n Node, err error) {
 		if tag := source.Tag; strings.HasPrefix(tag, "!") && !strings.HasPrefix(tag, "!!") {
 			return n, problemAt(c.file, source.Line, `YAML reads %.60q as a tag; put a text that starts with "!" in quotes`, tag)
 		}
+		if source.Anchor != "" && source.Value == "" && source.Style == 0 {
+			return n, problemAt(c.file, source.Line, `YAML reads "&%.60s" as an anchor with no value; put a text that starts with "&" in quotes`, source.Anchor)
+		}
 		n.Shape, n.Text = scalarShape(source), source.Value
 		n.Plain, n.cut, n.Folded, n.block = source.Style == 0, isCut(source), c.isFolded(source), c.blockOf(source)
 		return n, nil

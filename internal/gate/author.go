@@ -91,11 +91,11 @@ func (p *Plan) besideForbidden(k *Kind, asks []*workspace.Ask) (batches []plan.B
 			}
 		}
 		for _, owner := range owners {
-			if !owner.Accepted && ask.Panels == nil { // Pairs has only the accepted kinds
+			if !owner.Accepted { // Pairs has only the accepted kinds
 				batches = append(batches, side.Planner.Staged(k.entry, []*workspace.Ask{ask}, plan.Staging{Beside: true, Rivals: []string{owner.Name}})...)
 			}
 		}
-		if len(owners) > 0 && ask.Panels == nil {
+		if len(owners) > 0 {
 			batches = append(batches, side.Planner.Pairs(k.entry, []*workspace.Ask{ask}, func(r *turn.Kind) bool { return slices.Contains(owners, r) }, true)...)
 		}
 	}

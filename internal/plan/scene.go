@@ -90,8 +90,8 @@ func needsOwnTools(k *turn.Kind, ask *workspace.Ask) bool {
 }
 
 func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, rivals []string) turn.Scene {
-	for i, panel := range scene.Panels { // like its rivals, so that an outage hides no theft
-		if panel.Kind == k.Name && panel.Status == "" && len(ask.MustPick) > 0 && scene.Status(k) != workspace.Ready {
+	for i, panel := range scene.Panels { // so that an outage hides no theft
+		if shown := p.side.Catalog.Kind(panel.Kind); shown != nil && panel.Status == "" && len(ask.MustPick) > 0 && scene.Status(shown) != workspace.Ready {
 			scene.Panels[i].Status = workspace.Ready
 		}
 	}

@@ -285,6 +285,9 @@ func (in rivalSearch) harms(ctx context.Context, rivals []string, control *Side,
 	compared := in.compare(ctx, c, func() {})
 	switch compared.Verdict() {
 	case scoring.Pass:
+		for i, f := range in.asks {
+			f.adoptCriticalMiss(compared.Series[i][0])
+		}
 		return nil
 	case scoring.Undecided:
 		stuck := cmp.Or(compared.Stuck(), &Series{Stuck: "the samples with and without the other kind are too close to call; run it again"})

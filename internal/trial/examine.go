@@ -14,6 +14,7 @@ type activeExamination struct {
 	examined  *Examined
 	askScenes []askScene
 	spared    []openWatch // the Watches whose asks have done as well as usual so far
+	missed    []askScene  // the critical asks that failed a sample only in a comparison
 }
 
 // An askScene is the Finding of one ask in one of its own scenes, with the batch that gives the scene.
@@ -69,9 +70,15 @@ func (x *activeExamination) examineFloors(ctx context.Context, byBatch map[*Batc
 	if x.examined.Floor == scoring.Fail {
 		x.testKindFloor(ctx) // again, without the asks that a rival was found to harm
 	}
+	if x.floorsPassed() {
+		x.compareWithBefore(ctx, watches)
+	}
+	for _, s := range x.missed {
+		x.testFloor(ctx, s.batch, s.Finding)
+		x.explainAll(ctx, s.batch, []*Finding{s.Finding})
+	}
 	switch {
 	case x.floorsPassed():
-		x.compareWithBefore(ctx, watches)
 	case x.Before != nil:
 		x.testFloorsBefore(ctx)
 	case x.examined.Floor == scoring.Fail && x.Together != nil:

@@ -149,3 +149,12 @@ func (d *activeWork) neededRechecks() []Recheck {
 func (f *Finding) passedUnharmed() bool {
 	return f.Floor == scoring.Pass && len(f.Harms) == 0 && !f.Ask.Waived
 }
+
+// adoptCriticalMiss makes today's side of a comparison the Finding's samples, and reports true, if its ask is critical and first failed there.
+func (f *Finding) adoptCriticalMiss(today *Series) bool {
+	if !f.Ask.Critical || today == nil || today.Tally().Failed() == 0 || f.Series.Tally().Failed() > 0 {
+		return false
+	}
+	f.Series = today
+	return true
+}

@@ -110,7 +110,7 @@ const secondLook = 10
 // the changes of the kinds in Together are taken back too, and last, both sides are played with no other kind.
 func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Compared {
 	before := cmp.Or(w.Before, x.Before)
-	compared := x.compare(ctx, x.comparisonOf(w, before), func() {})
+	compared := x.compareAsks(ctx, w, x.comparisonOf(w, before))
 	w.Watch = new(*w.Watch)
 	w.Rules.Questions *= secondLook
 	if compared.Verdict() == scoring.Pass && slices.ContainsFunc(w.askScenes, func(s askScene) bool { return x.NamesOnly[s.Ask] }) {
@@ -118,7 +118,7 @@ func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Comp
 		for _, cs := range c.Cases {
 			cs.Scoring = Scoring{}
 		}
-		if inFull := x.compare(ctx, c, func() {}); inFull.Verdict() != scoring.Pass {
+		if inFull := x.compareAsks(ctx, w, c); inFull.Verdict() != scoring.Pass {
 			return inFull
 		}
 	}
@@ -126,7 +126,7 @@ func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Comp
 	known := slices.DeleteFunc(slices.Clone(w.askScenes), func(s askScene) bool { return s.Ask.Known == 0 })
 	if len(known) > 0 && len(known) < len(w.askScenes) && unexplained() {
 		w.askScenes = known
-		compared = x.compare(ctx, x.comparisonOf(w, before), func() {})
+		compared = x.compareAsks(ctx, w, x.comparisonOf(w, before))
 	}
 	if t := x.Together; t != nil && w.Before == nil && unexplained() {
 		c := x.comparisonOf(w, t.Before())
@@ -134,7 +134,7 @@ func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Comp
 		for _, cs := range c.Cases {
 			cs.Scenes[1] = without(cs.Scenes[1], t.New)
 		}
-		compared = x.compare(ctx, c, func() {})
+		compared = x.compareAsks(ctx, w, c)
 	}
 	if !unexplained() {
 		return compared
@@ -147,8 +147,19 @@ func (x *activeExamination) compareWatch(ctx context.Context, w openWatch) *Comp
 		c.Alone, cs.Scenes = c.Alone || len(others) > 0, [2]turn.Scene{without(cs.Scenes[0], others), without(cs.Scenes[1], others)}
 	}
 	if c.Alone {
-		if alone := x.compare(ctx, c, func() {}); alone.Verdict() != scoring.Pass {
+		if alone := x.compareAsks(ctx, w, c); alone.Verdict() != scoring.Pass {
 			return alone
+		}
+	}
+	return compared
+}
+
+// compareAsks makes a comparison whose cases are the asks of a Watch.
+func (x *activeExamination) compareAsks(ctx context.Context, w openWatch, c *Comparison) *Compared {
+	compared := x.compare(ctx, c, func() {})
+	for i, s := range w.askScenes {
+		if x.Relative == nil && s.adoptCriticalMiss(compared.Series[i][0]) {
+			x.missed = append(x.missed, s)
 		}
 	}
 	return compared
