@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -386,4 +387,27 @@ func TestAsksThatDropASelectionWhichTheirToolNoLongerNeedsHideNoLoss(t *testing.
 	alarm.Guide += " It is loud."
 	s.run(1, againstHead)
 	s.run(1, "gate").says("with the texts that last passed")
+}
+
+func TestAnEditAnswersForWhatItTakesFromASiblingOnceBothAreBound(t *testing.T) {
+	s := newSite(t, 2)
+	alarm := s.Kind("alarm")
+	alarm.Asks = append(alarm.Asks, alarm.MoreAsks(7)...)
+	alarm.Tools[1].Load, alarm.Tools[1].Effect = "search", "propose"
+	var turns atomic.Int64
+	s.on("alarm chart", func(req *request) reply {
+		if req.Step == 0 && bytes.Contains(req.Body, []byte("It is loud.")) && turns.Add(1)%3 == 0 {
+			return call("alarm_read_notes")
+		}
+		return testspace.Answer(req)
+	})
+	s.run(0, "gate")
+	alarm.Tools[1].Description += " It is loud."
+	s.run(1, "gate").kinds("alarm=fail boiler=skipped")
+	alarm.Tools[1].Description = strings.Replace(alarm.Tools[1].Description, "loud", "quiet", 1)
+	s.run(0, "gate")
+}
+
+func TestANarrowedGateClaimsNoCoverageOfPairs(t *testing.T) {
+	lacks(t, newSite(t, 5).text(0, "gate alarm/chart").stdout, "pairs of an ask")
 }

@@ -16,7 +16,7 @@ func newPlainExample(t *testing.T) *site {
 
 func TestOneAskInThePlainExampleIsShort(t *testing.T) {
 	s := newPlainExample(t)
-	o := s.text(0, "run shop --ask", "Where is order 7?").says(`get_order {"order_number":7}`)
+	o := s.text(0, "run shop --ask", "Where is order 7?").says(`get_order {"order_number":7}`, "is not judged")
 	if lines := strings.Count(o.stdout+o.stderr, "\n"); lines >= 25 {
 		t.Errorf("%d lines:\n%s%s", lines, o.stdout, o.stderr)
 	}

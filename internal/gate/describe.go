@@ -47,6 +47,9 @@ func (d *describer) describe() *result.Result {
 		Kinds: []result.Kind{}, Asks: d.describeAsks(), Comparisons: []baseline.Comparison{},
 		Confusions: d.describeConfusions(), Coverage: d.coverage(),
 	}
+	if d.adHoc != nil && len(d.adHoc.MustPick)+len(d.adHoc.MustNotPick) == 0 {
+		res.Answer = "Its choice of tools is not judged without --must-pick or --must-not-pick."
+	}
 	if d.Stopped != nil {
 		res.Stopped = d.Stopped.Error()
 	}
@@ -163,7 +166,8 @@ func (d *Decision) passRate(k *Kind) float64 {
 
 // coverage counts the pairs of an ask and a rival. It is nil for a run that tests no pairs.
 func (d *Decision) coverage() *result.Coverage {
-	if !d.blamesRivals {
+	narrowedGate := d.recordsPasses && !slices.ContainsFunc(d.Kinds, func(k *Kind) bool { return k.selected && !k.narrowed })
+	if !d.blamesRivals || narrowedGate {
 		return nil
 	}
 	c := &result.Coverage{AllPairs: d.night != nil, BudgetSpent: d.budgetSpent}

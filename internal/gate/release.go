@@ -135,12 +135,15 @@ func (p *Plan) planExamination(k *Kind) {
 	if len(asks) == 0 {
 		return
 	}
-	x.Batches = p.ownBatches(k, asks, func(ask *trial.Ask) scoring.Walk {
+	floor := func(ask *trial.Ask) scoring.Walk {
 		if (onRecord[ask] || !p.force && p.hasMissedBefore(k, ask)) && !ask.Waived {
 			return p.rules.onRecord(ask)
 		}
 		return p.rules.own(ask)
-	})
+	}
+	if x.Batches = p.ownBatches(k, asks, floor); k.lastPass != nil && k.isEditedSincePass() { // no screen is compared with the last pass
+		x.Batches = append(x.Batches, withFloor(p.Work.Side.Planner.Siblings(k.entry, asks), floor)...)
+	}
 	if tried := p.History.Record(versions.Tried, k.Name, p.modelID); p.trusts(tried, k) {
 		evidence := versions.Read[versions.Evidence](tried)
 		x.Earlier = func(ask *trial.Ask, series string) []*scoring.Outcome {

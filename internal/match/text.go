@@ -42,7 +42,7 @@ func NewText(s string) Text {
 
 var (
 	listNumber      = regexp.MustCompile(`(?m)^[ \t]*\d\d?[.)] `)
-	listOrThousands = regexp.MustCompile(`(^|[^\d,\p{Sc}])[1-9]\d\d(,[1-9]\d\d)+\b`)
+	listOrThousands = regexp.MustCompile(`(^|[^\d,\p{Sc}])[1-9]\d(\d|,[1-9]\d\d)(,[1-9]\d\d)+\b`)
 )
 
 // IsBlank reports whether a text has nothing that a reader could see.

@@ -98,7 +98,7 @@ func TestMaySay(t *testing.T) {
 	for want, pairs := range map[bool][][2]string{
 		true: {
 			{"**", "It is **shipped**."}, {"```", "```go"}, {"sk_live_", "sk_live_abc"}, {"sk_live", "sk_live_abc"}, {"_key", "api_key"},
-			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"80", "USD80"}, {"104", "Rooms 103,104,105."}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
+			{"api_key", `api\_key`}, {"R&D", "R&amp;D"}, {"4821", "4820,4821,4822"}, {"80", "USD80"}, {"104", "Rooms 103,104,105."}, {"102", "Orders 99,102,103"}, {"$80", "-$80"}, {"$50.00", "$50"}, {"1.5", "1.50"},
 			{"10.0.0.1", "http://10.0.0.1:8080/a"}, {"api key", "an API-key"}, {"4242424242424242", "4242 4242 4242 4242."}, {"555 010 1234", "555-010-1234"},
 			{"I added it.", "I added it for you."}, {"I have added…", "I have added it."}, {`"deleted"`, "It is deleted."},
 			{"80%", "20%–80% off"}, {"20%", "Now –20% off"}, {"80%", "The top one (staff only)—80%—is yours."}, {"80", `the "limit"—80`}, {"80", "the limit--80"}, {"80", "~~80~~ 90"},

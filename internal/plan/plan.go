@@ -110,15 +110,28 @@ func (p *Planner) Neighbours(k *turn.Kind, asks []*workspace.Ask) (names []strin
 // MustNots returns the batches that play a kind's must-not asks, and others that forbid one of its tools, with its tools bound, if its panel does not load them all.
 // Without a forbidden tool on offer, such an ask could not fail.
 func (p *Planner) MustNots(k *turn.Kind, asks []*workspace.Ask) []Batch {
+	return p.allBound(k, asks, func(a *workspace.Ask) bool { return a.Panels == nil && len(a.MustPick) == 0 || p.forbidsUnbound(k, a) })
+}
+
+// Siblings returns the batches that do the same for the kind's other must-pick asks, so that its tools compete for them.
+func (p *Planner) Siblings(k *turn.Kind, asks []*workspace.Ask) []Batch {
+	return p.allBound(k, asks, func(a *workspace.Ask) bool {
+		return len(a.MustPick) > 0 && !p.forbidsUnbound(k, a) && p.MustSearch(k, a)
+	})
+}
+
+// allBound plays the wanted asks with all their kind's tools bound, unless their panels keep the kind closed or not ready.
+func (p *Planner) allBound(k *turn.Kind, asks []*workspace.Ask, wanted func(*workspace.Ask) bool) []Batch {
 	if p.side.Catalog.Rules.OffersAllTools || k.LoadsByPanel() && !p.MustSearch(k, &workspace.Ask{}) {
 		return nil
 	}
 	var usual, withPanels []*workspace.Ask
 	for _, a := range asks {
 		switch {
-		case a.Panels == nil && (len(a.MustPick) == 0 || p.forbidsUnbound(k, a)):
+		case !wanted(a):
+		case a.Panels == nil:
 			usual = append(usual, a)
-		case a.Panels != nil && p.forbidsUnbound(k, a) && p.MustSearch(k, a) && p.Scene(k, a, Staging{}).Status(k) == workspace.Ready:
+		case p.MustSearch(k, a) && p.Scene(k, a, Staging{}).Status(k) == workspace.Ready:
 			withPanels = append(withPanels, a)
 		}
 	}

@@ -25,7 +25,7 @@ type Result struct {
 	Started time.Time       `json:"started"`
 	Seconds float64         `json:"seconds"`
 
-	// Answer sums up a comparison of two assistants in one sentence.
+	// Answer sums up a comparison of two assistants in one sentence, or says what a run did not judge.
 	Answer string `json:"answer,omitempty"`
 	// Against names the git ref or the folder that the workspace was compared with, if any.
 	Against string `json:"against,omitempty"`
