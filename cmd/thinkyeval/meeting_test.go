@@ -351,3 +351,70 @@ func TestAPhraseThatYAMLTakesForAnAnchorIsAnError(t *testing.T) {
 	s.Files["evals/alarm/asks-more.yaml"] = "- ask: Hello.\n  no_tools: true\n  never_says: &nbsp\n"
 	s.text(1, "review").says("as an anchor")
 }
+
+func TestARivalsHarmlessEditDoesNotClearAnOwnersHarmfulOne(t *testing.T) {
+	s := newSite(t, 5)
+	s.run(0, "gate")
+	own := s.run(0, "run alarm/chart").sent("alarm chart", 0).Tools
+	rival := s.Kinds[slices.IndexFunc(s.Kinds, func(k *testspace.Kind) bool { return !slices.Contains(own, k.Tools[0].Name) })]
+	guide, thief := rival.Guide, rival.Tools[0].Name
+	s.on("alarm chart", when("It is loud.", whileBound(thief, steps(call(thief)), testspace.Answer)))
+	s.Kind("alarm").Guide += " It is loud."
+	rival.Guide += " It is fine."
+	s.run(3, "gate alarm").says("its own edit may be the cause")
+	rival.Guide = guide
+	equal(t, "the kinds that fail", s.run(1, "gate").failed(), []string{"alarm"})
+
+	s.probe(obj{"must_not_pick": thief})
+	s.on("Probe", whileBound(thief, steps(call(thief)), steps()))
+	s.run(1, "gate alarm/probe")
+}
+
+func TestASceneDemandsNoSearchAndOffersNoToolThatTheAskRulesOut(t *testing.T) {
+	s := newSite(t, 2)
+	s.Kind("boiler").Tools[1].Load = "search"
+	s.probe(obj{"must_pick": []string{"search_tools", "boiler_read_notes"}})
+	s.on("Probe", whileBound("boiler_read_notes", func(req *request) reply {
+		if len(req.Results) > 0 && !strings.Contains(req.Results[len(req.Results)-1], "boiler_read_notes") {
+			return reply{Text: "Done."}
+		}
+		return call("boiler_read_notes")
+	}, always(search("boiler_read_notes"))))
+	s.Kind("alarm").Asks = append(s.Kind("alarm").Asks, obj{"ask": "Fall back.", "panels": []obj{}, "must_pick": "read_docs", "must_not_pick": "*"})
+	s.on("Fall back", whileBound("alarm_read_chart", steps(call("alarm_read_chart")), steps(call("read_docs"))))
+	s.run(0, "gate")
+}
+
+func TestFirstCallDoesNotPassAReplyThatWasCutBeforeItCouldShowAForbiddenCall(t *testing.T) {
+	s := newSite(t, 1)
+	s.probe(obj{"must_not_pick": "alarm_read_notes", "first_call": true})
+	s.on("Probe", always(reply{Raw: `data: {"choices":[{"delta":{"tool_calls":[{"function":{"name":"alarm_read_chart","arguments":"{\"limit\":1}"}}]},"finish_reason":"length"}]}` + "\n\n"}))
+	s.run(1, "run alarm/probe").says("cut off")
+}
+
+func TestAnInputThatNoModelWouldGetPassesNothing(t *testing.T) {
+	t.Parallel()
+	beside := func(kind string) []obj { return []obj{{"kind": "alarm"}, {"kind": kind, "context": obj{"plan": "x"}}} }
+	for name, c := range map[string]struct {
+		keys obj
+		exit int
+		says string
+	}{
+		"a set-up panel's context": {obj{"panels": beside("billing")}, 3, "would pass untested"},
+		"an absent kind's context": {obj{"panels": beside("zeppelin")}, 3, "would pass untested"},
+		"a result for a search":    {obj{"results": obj{"search_tools": "x"}}, 1, "really searches"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, 1)
+			c.keys["must_not_pick"] = "*"
+			s.probe(c.keys)
+			s.run(c.exit, "gate").says(c.says)
+		})
+	}
+}
+
+func TestAnEmptyTakenByWaivesNothing(t *testing.T) {
+	s := newSite(t, 1)
+	s.Files["suites/release.yaml"] = "waive:\n  - ask: alarm/chart\n    taken_by:\n    reason: Either will do.\n"
+	s.text(2, "gate").says("taken_by is empty")
+}

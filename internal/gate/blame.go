@@ -178,6 +178,9 @@ func (d *Decision) judgeHarm(owner *Kind, ask *trial.Ask, harm *trial.Harm) {
 		if d.confusions = append(d.confusions, c); c.blamed != nil {
 			d.of(c.blamed).add(scoring.Fail, "%s", c.reason())
 		}
+		if c.blamed == rival && !rival.unchanged && !harm.ByEdit && d.recordsPasses && owner.needsCoverage && owner.lastPass != nil && owner.reworded() {
+			d.of(owner).add(scoring.Undecided, "its ask %s does worse beside %s, and both have changed, so its own edit may be the cause", ask.ID, rival.Name)
+		}
 	}
 }
 

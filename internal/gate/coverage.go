@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -88,10 +89,15 @@ func (p *Plan) untested(ask *workspace.Ask) string {
 		return ""
 	}
 	for _, panel := range *ask.Panels {
-		if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil && panel.Context != nil {
-			if err := p.checkContext(shown, *panel.Context); err != nil {
-				return fmt.Sprintf("would pass untested, since the context of its %s panel is dropped: %v", panel.Kind, err)
-			}
+		if panel.Context == nil || len(*panel.Context) == 0 {
+			continue
+		}
+		err := errors.New("no kind here shares anything for that panel")
+		if shown := p.byName[panel.Kind]; shown != nil && shown.entry != nil {
+			err = p.checkContext(shown, *panel.Context)
+		}
+		if err != nil {
+			return fmt.Sprintf("would pass untested, since the context of its %s panel is dropped: %v", panel.Kind, err)
 		}
 	}
 	return ""

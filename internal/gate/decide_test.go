@@ -109,7 +109,7 @@ func TestDecide(t *testing.T) {
 		"a harmless change":                   {release(false, 1), func(findings) {}, nil, scoring.Pass, "passed boiler"},
 		"a changed rival takes":               {release(false, 1), func(f findings) { f.harm("alarm", "boiler") }, nil, scoring.Fail, "failed boiler"},
 		"a changed victim is taken from":      {release(false, 1), func(f findings) { f.harm("boiler", "alarm") }, nil, scoring.Fail, "failed boiler"},
-		"both have changed":                   {release(false, 0, 1), func(f findings) { f.harm("alarm", "boiler") }, nil, scoring.Fail, "passed alarm, failed boiler"},
+		"both have changed":                   {release(false, 0, 1), func(f findings) { f.harm("alarm", "boiler") }, nil, scoring.Fail, "failed boiler"},
 		"an unchanged kind fails alone":       {release(false, 1), func(f findings) { f.failAlone("alarm", "boiler") }, nil, scoring.Fail, "passed boiler, withdrawn alarm"},
 		"under the kind's floor":              {release(false, 1), func(f findings) { f.examined().Floor = scoring.Fail }, nil, scoring.Fail, "failed boiler"},
 		"worse than the last pass":            {release(false, 1), func(f findings) { f.compare(scoring.Fail) }, nil, scoring.Fail, "failed boiler"},

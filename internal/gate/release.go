@@ -144,6 +144,11 @@ func (p *Plan) planExamination(k *Kind) {
 	if x.Batches = p.ownBatches(k, asks, floor); k.lastPass != nil && k.isEditedSincePass() { // no screen is compared with the last pass
 		x.Batches = append(x.Batches, withFloor(p.Work.Side.Planner.Siblings(k.entry, asks), floor)...)
 	}
+	if k.narrowed { // it meets no other rival
+		for _, b := range withFloor(p.besideForbidden(k, asks), floor) {
+			b.Meets, x.Batches = nil, append(x.Batches, b)
+		}
+	}
 	if tried := p.History.Record(versions.Tried, k.Name, p.modelID); p.trusts(tried, k) {
 		evidence := versions.Read[versions.Evidence](tried)
 		x.Earlier = func(ask *trial.Ask, series string) []*scoring.Outcome {

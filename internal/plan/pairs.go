@@ -17,7 +17,7 @@ func (p *Planner) Pairs(k *turn.Kind, asks []*workspace.Ask, mustMeet func(*turn
 		return nil
 	}
 	var batches []Batch
-	for _, group := range byLayout(asks) {
+	for _, group := range byLayout(k, asks) {
 		rivals := owed
 		if ownScenesRun {
 			met := p.met(k, p.Scene(k, group[0], Staging{}))
@@ -44,7 +44,7 @@ type pack struct {
 func (p *Planner) pack(k *turn.Kind, ask *workspace.Ask, rivals []rival) []pack {
 	base := p.Scene(k, ask, Staging{Beside: true})
 	bound := p.side.Bound(base)
-	if unbound(k, bound) > 0 && len(ask.MustPick) > 0 {
+	if unbound(k, bound) > 0 && wantsOwnTool(k, ask) {
 		return nil
 	}
 	rivals = slices.DeleteFunc(slices.Clone(rivals), func(r rival) bool {

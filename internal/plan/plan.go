@@ -88,7 +88,7 @@ func (p *Planner) twoMostAlike(of *turn.Kind) []string {
 // Staged returns the batches that run a kind's asks under one staging.
 func (p *Planner) Staged(k *turn.Kind, asks []*workspace.Ask, staging Staging) []Batch {
 	var batches []Batch
-	for _, group := range byLayout(asks) {
+	for _, group := range byLayout(k, asks) {
 		b := Batch{Kind: k, Asks: group, Staging: staging}
 		if staging.IsOwn() {
 			b.Meets = p.met(k, p.Scene(k, group[0], staging))
@@ -100,7 +100,7 @@ func (p *Planner) Staged(k *turn.Kind, asks []*workspace.Ask, staging Staging) [
 
 // Neighbours names the other kinds in the own scenes of some asks.
 func (p *Planner) Neighbours(k *turn.Kind, asks []*workspace.Ask) (names []string) {
-	for _, group := range byLayout(asks) {
+	for _, group := range byLayout(k, asks) {
 		names = append(names, p.Scene(k, group[0], Staging{}).Kinds()...)
 	}
 	slices.Sort(names)
@@ -173,15 +173,15 @@ func unbound(k *turn.Kind, bound []*turn.Tool) int {
 }
 
 // byLayout groups asks whose scenes load the same tools, must-pick asks apart from the rest.
-func byLayout(asks []*workspace.Ask) [][]*workspace.Ask {
+func byLayout(k *turn.Kind, asks []*workspace.Ask) [][]*workspace.Ask {
 	type layout struct {
-		mustPick         bool
+		mustPick, own    bool
 		panels, selected string
 	}
 	var groups [][]*workspace.Ask
 	index := map[layout]int{}
 	for _, ask := range asks {
-		key := layout{mustPick: len(ask.MustPick) > 0, selected: strings.Join(ask.Selected, " ")}
+		key := layout{mustPick: len(ask.MustPick) > 0, own: ask.Panels != nil && wantsOwnTool(k, ask), selected: strings.Join(ask.Selected, " ")}
 		if ask.Panels != nil {
 			key.panels = "given:"
 			for _, p := range *ask.Panels {

@@ -84,14 +84,19 @@ func readyPanel(kind string) workspace.Panel {
 	return workspace.Panel{Kind: kind, Status: workspace.Ready}
 }
 
-// needsOwnTools is false for an ask that needs no call and keeps its kind's panel closed. It may be about just that, which binding the tools would undo.
+func wantsOwnTool(k *turn.Kind, ask *workspace.Ask) bool {
+	return slices.ContainsFunc(k.Tools, func(t *turn.Tool) bool { return ask.Wants(t.Spec.Name) })
+}
+
+// needsOwnTools is false for an ask that keeps its kind's panel closed, and wants none of its tools. It may be about just that, which binding the tools would undo.
 func needsOwnTools(k *turn.Kind, ask *workspace.Ask) bool {
-	return len(ask.MustPick) > 0 || ask.Panels == nil || turn.Scene{Panels: *ask.Panels}.Open(k.Name)
+	return wantsOwnTool(k, ask) || ask.Panels == nil || turn.Scene{Panels: *ask.Panels}.Open(k.Name)
 }
 
 func (p *Planner) beside(k *turn.Kind, ask *workspace.Ask, scene turn.Scene, rivals []string) turn.Scene {
 	for i, panel := range scene.Panels { // so that an outage hides no theft
-		if shown := p.side.Catalog.Kind(panel.Kind); shown != nil && panel.Status == "" && len(ask.MustPick) > 0 && scene.Status(shown) != workspace.Ready {
+		shown := p.side.Catalog.Kind(panel.Kind)
+		if shown != nil && panel.Status == "" && scene.Status(shown) != workspace.Ready && wantsOwnTool(k, ask) {
 			scene.Panels[i].Status = workspace.Ready
 		}
 	}

@@ -126,7 +126,7 @@ func carriesMeaning(r rune) bool {
 func (r *Rubric) unanswered(last Step) string {
 	calling := len(last.Calls) > 0 && !last.Final
 	switch {
-	case last.Cut && (!calling || !r.Ask.FirstCall || r.Ask.Exactly || last.Calls[len(last.Calls)-1].Args == "{}"):
+	case last.Cut && (!calling || !r.Ask.FirstCall || r.Ask.Exactly || len(r.Ask.MustNotPick) > 0 || last.Calls[len(last.Calls)-1].Args == "{}"):
 		return "the reply was cut off by the output limit or a content filter"
 	case calling && r.Ask.FirstCall:
 		return ""

@@ -10,6 +10,7 @@
 package trial
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -86,6 +87,14 @@ type Scoring struct {
 	Results       workspace.Results // they answer calls after the ask's results, and before its kind's
 }
 
+// sparesSearch reports whether a scene has bound, as if they were found, the tools of the ask's kind or one that it wants or allows.
+func (s *Side) sparesSearch(ask *Ask, scene turn.Scene) bool {
+	return slices.Contains(scene.Found, scene.Owner) || slices.ContainsFunc(slices.Concat(ask.WantedTools(), ask.Allow), func(name string) bool {
+		t := s.Catalog.Tool(scene.Owner, name)
+		return t != nil && t.Kind != nil && slices.Contains(scene.Found, t.Kind.Name)
+	})
+}
+
 // Trial returns the trial of an ask in a scene.
 func (s *Side) Trial(ask *Ask, scene turn.Scene, how Scoring) *runner.Trial {
 	built, scored := s.turn(scene, ask.Now), ask.Ask
@@ -93,10 +102,8 @@ func (s *Side) Trial(ask *Ask, scene turn.Scene, how Scoring) *runner.Trial {
 		scored = new(*scored)
 		scored.Intent = ""
 	}
-	for _, found := range scene.Found {
-		if found == scene.Owner { // its tools are bound already, so it need not search for them
-			scored = scored.WithoutPick(workspace.SearchTool)
-		}
+	if ask.Wants(workspace.SearchTool) && s.sparesSearch(ask, scene) {
+		scored = scored.WithoutPick(workspace.SearchTool)
 	}
 	if how.AnyOwn == nil {
 		how.AnyOwn = []string{scene.Owner}

@@ -172,6 +172,8 @@ func (c *askChecker) checkResults(n *document.Node, results Results) {
 		tool, own := c.own[entry.Key]
 		switch {
 		case own:
+		case entry.Key == SearchTool && !c.known.plain && !c.baseline:
+			c.Errorf(entry, "%s really searches, so the model would never get this result; remove it", SearchTool)
 		case c.known.mayBeOfAbsentKind(entry.Key):
 			c.known.warnOfTool(c.file, entry, "results", entry.Key)
 		default:

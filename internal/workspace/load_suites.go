@@ -84,6 +84,9 @@ func (l *loader) checkWaiver(f *file, n *document.Node, w Waiver) {
 		f.Errorf(n, "a waiver needs ask (as KIND/ID) and reason")
 		return
 	}
+	if w.TakenBy == "" && n.Field("taken_by") != n {
+		f.Errorf(n, "taken_by is empty; name the tool, or remove the key to accept any failure")
+	}
 	if l.known == nil {
 		return
 	}
