@@ -172,7 +172,8 @@ func TestAContextThatBreaksARuleIsDroppedWhole(t *testing.T) {
 	longest := strings.Repeat("é", 120)
 	holds(t, s.firstRequest(obj{"panels": []obj{{"kind": "alarm", "context": obj{"nodeLookup": longest}}}}).System, longest)
 	for _, kind := range []string{"api-keys", "billing", "team-members", "access-management"} {
-		req := s.firstRequest(obj{"panels": []obj{{"kind": kind, "context": obj{"nodeLookup": "private"}}}})
+		s.probe(obj{"panels": []obj{{"kind": kind, "context": obj{"nodeLookup": "private"}}}})
+		req := s.run(3, "run alarm/probe").sent("", 0)
 		holds(t, req.System, kind)
 		lacks(t, req.System, "private")
 	}
