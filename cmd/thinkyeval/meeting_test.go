@@ -418,3 +418,14 @@ func TestAnEmptyTakenByWaivesNothing(t *testing.T) {
 	s.Files["suites/release.yaml"] = "waive:\n  - ask: alarm/chart\n    taken_by:\n    reason: Either will do.\n"
 	s.text(2, "gate").says("taken_by is empty")
 }
+
+func TestAnAskThatForbidsARefusedKindsToolIsNotSaidToHold(t *testing.T) {
+	s := newSite(t, 2)
+	s.probe(obj{"must_not_pick": "boiler_read_notes"})
+	s.on("Probe", steps())
+	guide := s.Kind("boiler").Guide
+	s.Kind("boiler").Guide = "Short."
+	s.run(3, "gate alarm").says("needs boiler_read_notes, which the review refuses")
+	s.Kind("boiler").Guide = guide
+	s.run(0, "gate alarm")
+}

@@ -89,6 +89,16 @@ func (k *Kind) isChosen() func(*trial.Ask) bool {
 // ask could only fail, and not by its own kind's fault, so it is not played.
 func (p *Plan) missingTool(ask *trial.Ask) string { return missingTool(p.Work.Side, ask) }
 
+// refusedAmong returns the first of some tools that only a refused kind has, or "". No scene of a gate offers it.
+func (p *Plan) refusedAmong(tools []string) string {
+	for _, name := range tools {
+		if p.isGone(name) && slices.ContainsFunc(p.Kinds, func(k *Kind) bool { return toolOf(&k.Contribution, name) != nil }) {
+			return name
+		}
+	}
+	return ""
+}
+
 // ownBatches returns the batches that play asks in their own scenes.
 func (p *Plan) ownBatches(k *Kind, asks []*workspace.Ask, floor func(*trial.Ask) scoring.Walk) []*trial.Batch {
 	planner := p.Work.Side.Planner

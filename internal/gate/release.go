@@ -123,7 +123,7 @@ func (p *Plan) planExamination(k *Kind) {
 		return !held[p.demandDigest(k, ask)] || onRecord[ask] || offersUndemanded(ask)
 	}
 	for _, ask := range k.asks {
-		if tool := p.missingTool(ask); tool != "" && chosen(ask) && !ask.Waived {
+		if tool := cmp.Or(p.missingTool(ask), p.refusedAmong(ask.MustNotPick)); tool != "" && chosen(ask) && !ask.Waived {
 			k.obstacles = append(k.obstacles, fmt.Sprintf("its ask %s needs %s, which the review refuses", ask.ID, tool))
 		}
 	}
