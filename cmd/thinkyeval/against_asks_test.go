@@ -167,36 +167,24 @@ func TestReadsOutOfOrderDoNotExcuseAnEarlyProposal(t *testing.T) {
 	s.run(1, againstHead)
 }
 
-func TestOneEarlyProposalDoesNotExcuseAnother(t *testing.T) {
-	s := newBranch(t, 1)
-	alarm := s.Kind("alarm")
-	alarm.Tools[0].Effect, alarm.Tools[1].Effect = "propose", "propose"
-	s.probe(obj{"must_pick": []string{"read_docs", "alarm_read_chart", "alarm_read_notes"}, "in_order": true})
-	docs, first, second := call("read_docs"), call("alarm_read_chart"), call("alarm_read_notes")
-	loudly(s, steps(docs, second, first), steps(first, second, docs))
-	s.commitAll()
-	alarm.Guide += " It is quiet."
-	s.run(0, againstHead)
-	alarm.Guide += " It is loud."
-	s.run(1, againstHead)
-}
-
-func TestAWrongProposalUnderAnyDoesNotExcuseAnotherTools(t *testing.T) {
+func TestOneWrongProposalDoesNotExcuseAnother(t *testing.T) {
 	t.Parallel()
+	docs, first, second := call("read_docs"), call("alarm_read_chart"), call("alarm_read_notes")
 	either := obj{"any": []string{"alarm_read_chart", "alarm_read_notes"}}
 	for name, c := range map[string]struct {
-		ask  obj
-		turn func(tool string) answer
+		ask         obj
+		before, now answer
 	}{
-		"once too often": {obj{"must_pick": either}, func(tool string) answer { return steps(call("alarm_read_chart"), call(tool)) }},
-		"too early":      {obj{"must_pick": []any{"read_docs", either}, "in_order": true}, func(tool string) answer { return steps(call(tool), call("read_docs")) }},
+		"too early":                 {obj{"must_pick": []string{"read_docs", "alarm_read_chart", "alarm_read_notes"}, "in_order": true}, steps(docs, second, first), steps(first, second, docs)},
+		"once too often, under any": {obj{"must_pick": either}, steps(first, first), steps(first, second)},
+		"too early, under any":      {obj{"must_pick": []any{"read_docs", either}, "in_order": true}, steps(first, docs), steps(second, docs)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newBranch(t, 1)
 			alarm := s.Kind("alarm")
 			alarm.Tools[0].Effect, alarm.Tools[1].Effect = "propose", "propose"
 			s.probe(c.ask)
-			loudly(s, c.turn("alarm_read_chart"), c.turn("alarm_read_notes"))
+			loudly(s, c.before, c.now)
 			s.commitAll()
 			alarm.Guide += " It is quiet."
 			s.run(0, againstHead)

@@ -112,9 +112,9 @@ func (p *Plan) planBaseline(b *baselinePlan) {
 	}
 }
 
-// isStranded reports whether a baseline that has been matched cannot be played, since all its kinds are refused.
+// lacksItsKinds reports whether a baseline that has been matched cannot be played, since all its kinds are refused.
 // If an edit passed meanwhile, nothing would hold it to those cases later.
-func (p *Plan) isStranded(b *baselinePlan) bool {
+func (p *Plan) lacksItsKinds(b *baselinePlan) bool {
 	return !slices.ContainsFunc(b.owners, func(k *Kind) bool { return k.entry != nil }) && p.History.Record(versions.Matched, "", p.scope(b)) != nil
 }
 

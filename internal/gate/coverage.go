@@ -1,11 +1,9 @@
 package gate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/thinkyeval/thinkyeval/internal/result"
 	"github.com/thinkyeval/thinkyeval/internal/review"
@@ -110,9 +108,8 @@ func (p *Plan) checkContext(k *Kind, c workspace.Context) error {
 
 // isEdited reports whether a tool differs from that of the kind's last pass, in more than the prefix that a clash of names gives it.
 func (k *Kind) isEdited(t workspace.Tool) bool {
-	last := k.texts().Contribution
-	old := cmp.Or(toolOf(&last, t.Name), toolOf(&last, k.Prefixed(t.OwnName())), toolOf(&last, strings.TrimPrefix(t.Name, k.Prefixed(""))))
-	if old != nil {
+	old := k.lastHad(&t)
+	if old != nil && k.bareName(*old) == k.bareName(t) {
 		t.Name = old.Name
 	}
 	return old == nil || seenByModel(workspace.Contribution{Tools: []workspace.Tool{*old}}) != seenByModel(workspace.Contribution{Tools: []workspace.Tool{t}})

@@ -34,7 +34,7 @@ func Release(in Input, force bool) (*Plan, error) {
 		if k.needsCoverage {
 			hasNewTexts := !k.unchanged && (k.lastPass == nil || k.reworded())
 			p.awaitRefused(k, func(other *Kind) bool {
-				return hasNewTexts && p.lastPass(other.Name) != nil || k.isEditedSincePass() && slices.ContainsFunc(other.baselines, p.isStranded)
+				return hasNewTexts && p.lastPass(other.Name) != nil || k.isEditedSincePass() && slices.ContainsFunc(other.baselines, p.lacksItsKinds)
 			})
 		}
 	}

@@ -32,9 +32,8 @@ func asContribution(core []workspace.CoreTool) *workspace.Contribution {
 // Failing that, it is the only or the most alike of those that have gone with no successor.
 func (k *Kind) addRenames(names workspace.Renaming, today, then *workspace.Contribution) {
 	added, gone := toolsNotIn(today, then), toolsNotIn(then, today)
-	bare := func(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Prefixed("")) }
 	for _, same := range []func(now, was workspace.Tool) bool{
-		func(now, was workspace.Tool) bool { return bare(now) == bare(was) },
+		func(now, was workspace.Tool) bool { return k.bareName(now) == k.bareName(was) },
 		func(now, was workspace.Tool) bool { return now.Description == was.Description },
 		func(now, was workspace.Tool) bool {
 			return slices.ContainsFunc(k.asks, func(ask *trial.Ask) bool {
@@ -59,6 +58,9 @@ func (k *Kind) addRenames(names workspace.Renaming, today, then *workspace.Contr
 		}
 	}
 }
+
+// bareName is a tool's name without the prefix that a clash of names gives it.
+func (k *Kind) bareName(t workspace.Tool) string { return strings.TrimPrefix(t.Name, k.Prefixed("")) }
 
 func likeness(a, b workspace.Tool) int {
 	return len(words.Shared(a.Name+" "+a.Description, b.Name+" "+b.Description))

@@ -23,14 +23,20 @@ func Resolve(ctx context.Context, dir, ref string) (string, error) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 || bytes.HasPrefix(out, []byte("^")) { // ^REF excludes a commit
 		return "", errors.New("git has no such commit; a shallow clone may have to fetch it first")
 	}
-	name, _, _ := strings.Cut(strings.ReplaceAll(ref, "^", "~"), "~")
-	if namesakes, _ := output(ctx, dir, "for-each-ref", "--format=%(refname)", "refs/tags/"+name, "refs/heads/"+name, "refs/remotes/"+name); err == nil {
-		found := slices.DeleteFunc(strings.Fields(string(namesakes)), func(full string) bool { return strings.SplitN(full, "/", 3)[2] != name })
-		if len(found) > 1 {
-			return "", fmt.Errorf("it could be %s; give the one that you mean in full", strings.Join(found, " or "))
-		}
+	if err != nil {
+		return "", err
 	}
-	return strings.TrimSpace(string(out)), err
+	if found := fullNames(ctx, dir, ref); len(found) > 1 {
+		return "", fmt.Errorf("it could be %s; give the one that you mean in full", strings.Join(found, " or "))
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// fullNames lists the tags and branches that a ref such as main~1 could start from.
+func fullNames(ctx context.Context, dir, ref string) []string {
+	name, _, _ := strings.Cut(strings.ReplaceAll(ref, "^", "~"), "~")
+	out, _ := output(ctx, dir, "for-each-ref", "--format=%(refname)", "refs/tags/"+name, "refs/heads/"+name, "refs/remotes/"+name)
+	return slices.DeleteFunc(strings.Fields(string(out)), func(full string) bool { return strings.SplitN(full, "/", 3)[2] != name })
 }
 
 func git(ctx context.Context, dir string, args ...string) *exec.Cmd {

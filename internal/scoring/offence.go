@@ -175,12 +175,15 @@ func (r *Rubric) wrongIntent(step *Step) Outcome {
 	return Outcome{}
 }
 
-func (r *Rubric) judgeIntent(intent string) Outcome {
-	want, kind := r.Ask.Intent, r.Toolbox.IntentKind(intent)
-	wantsItsTool := slices.ContainsFunc(r.Ask.WantedTools(), func(name string) bool {
+func (r *Rubric) wantsToolOf(kind string) bool {
+	return slices.ContainsFunc(r.Ask.WantedTools(), func(name string) bool {
 		return slices.ContainsFunc(r.Toolbox.CountsAs(name), func(t Tool) bool { return t.Kind == kind })
 	})
-	captured := kind != "" && kind != r.Kind && (want != "" || len(r.Ask.MustPick) > 0 && !wantsItsTool)
+}
+
+func (r *Rubric) judgeIntent(intent string) Outcome {
+	want, kind := r.Ask.Intent, r.Toolbox.IntentKind(intent)
+	captured := kind != "" && kind != r.Kind && (want != "" || len(r.Ask.MustPick) > 0 && !r.wantsToolOf(kind))
 	switch {
 	case intent == want:
 		return Outcome{}

@@ -85,9 +85,15 @@ func (k *Kind) Renaming() Renaming {
 // Aliases is Renaming, and on the plain platform also takes the prefix off a name that no longer needs it.
 func (k *Kind) Aliases(plain bool) Renaming {
 	r := k.Renaming()
+	if !plain {
+		return r
+	}
+	inUse := map[string]bool{}
 	for _, t := range k.Contribution.Tools {
-		prefixed := k.Prefixed(t.OwnName())
-		if plain && !slices.ContainsFunc(k.Contribution.Tools, func(other Tool) bool { return other.Name == prefixed }) {
+		inUse[t.Name] = true
+	}
+	for _, t := range k.Contribution.Tools {
+		if prefixed := k.Prefixed(t.OwnName()); !inUse[prefixed] {
 			r[prefixed] = t.Name
 		}
 	}
